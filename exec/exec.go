@@ -1,0 +1,149 @@
+// Package exec runs plans: Volcano operators over batches of typed columns.
+//
+// Each plan node becomes a stage. Starting a stage does its blocking work, such as building a hash
+// table or scattering rows for a sort, and tells how many pieces its rows come in. Every worker then
+// gets its own chain of operators, opens it on one piece after another and pulls batches. Pieces are
+// numbered in row order, and the numbers restore that order where it matters.
+package exec
+
+import (
+	"fmt"
+
+	"github.com/winsql/winsql/internal/scan"
+	"github.com/winsql/winsql/internal/vector"
+	"github.com/winsql/winsql/planner/plan"
+)
+
+// DefaultBatchSize is the number of rows that operators pass at a time.
+const DefaultBatchSize = 2048
+
+// Environment is what one run of a plan works with.
+type Environment struct {
+	scan.Resources
+	BatchSize  int
+	Parameters []vector.Value
+	// Table returns the current rows of a table. If it is nil, scans read the rows as of planning.
+	Table func(name string) (scan.Source, error)
+	// Profile, if set, collects the rows and the time of each node.
+	Profile *Profile
+}
+
+// query is a run of a plan, or of the part of one that an Apply or a recursion repeats.
+type query struct {
+	Environment
+	outer map[*plan.Column]vector.Value // the current rows of the enclosing Applies
+}
+
+// operator gives the rows of a node to one worker.
+type operator interface {
+	// Open moves to the start of a piece. A worker opens pieces in rising order, and a piece is
+	// opened only after all earlier pieces have been, by some worker.
+	Open(piece int) error
+	// Next returns the next rows of the piece, or nil at its end. The batch has the node's columns
+	// and at least one row, and is valid until the next call, except for vectors that are Stable.
+	// The caller must not change it.
+	Next() (*vector.Batch, error)
+	Close()
+}
+
+// stage is a node that has been started. It holds what the node's operators share.
+type stage struct {
+	pieces int
+	// operator returns a new operator. Workers call it at once.
+	operator func() operator
+	// release, which may be nil, frees the stage and its inputs after all operators are closed.
+	release func()
+}
+
+func (s stage) close() {
+	if s.release != nil {
+		s.release()
+	}
+}
+
+// wrap returns a stage with the same pieces, whose operators stand on those of s.
+func (s stage) wrap(over func(input operator) operator) stage {
+	return stage{s.pieces, func() operator { return over(s.operator()) }, s.release}
+}
+
+// releasing returns s with one more thing to free, after what it frees already.
+func (s stage) releasing(release func()) stage {
+	return stage{s.pieces, s.operator, func() { s.close(); release() }}
+}
+
+// start does the blocking work of a node and its inputs. On an error nothing is left to close.
+func (q *query) start(node plan.Node) (stage, error) {
+	if q.Profile != nil {
+		return q.Profile.observe(node, func() (stage, error) { return q.startNode(node) })
+	}
+	return q.startNode(node)
+}
+
+func (q *query) startNode(node plan.Node) (stage, error) {
+	switch node := node.(type) {
+	case *plan.Scan:
+		return q.startScan(node)
+	case *plan.Values:
+		return q.startValues(node)
+	case *plan.Range:
+		return q.startRange(node)
+	case *plan.Filter:
+		return q.startFilter(node)
+	case *plan.Project:
+		return q.startProject(node)
+	case *plan.Number:
+		return q.startNumber(node)
+	case *plan.Limit:
+		return q.startLimit(node)
+	}
+	return stage{}, fmt.Errorf("no operator runs a %T", node)
+}
+
+// drain starts a node and gives all of its batches to sink; see stage.drain.
+func (q *query) drain(node plan.Node, sink func(worker, piece int, batch *vector.Batch) error) error {
+	s, err := q.start(node)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	return s.drain(q, sink)
+}
+
+// drain reads all pieces on all workers, which call sink at once. The batches of one piece come in
+// order from one worker.
+func (s stage) drain(q *query, sink func(worker, piece int, batch *vector.Batch) error) error {
+	operators := make([]operator, min(q.Threads, s.pieces))
+	defer func() {
+		for _, op := range operators {
+			if op != nil {
+				op.Close()
+			}
+		}
+	}()
+	q.Progress.Expect(s.pieces)
+	return q.For(s.pieces, func(worker, piece int) error {
+		if operators[worker] == nil {
+			operators[worker] = s.operator()
+		}
+		defer q.Progress.Advance()
+		return q.readPiece(operators[worker], piece, func(batch *vector.Batch) error { return sink(worker, piece, batch) })
+	})
+}
+
+func (q *query) readPiece(op operator, piece int, sink func(*vector.Batch) error) error {
+	if err := op.Open(piece); err != nil {
+		return err
+	}
+	for {
+		batch, err := op.Next()
+		if batch == nil || err != nil {
+			return err
+		}
+		if err := sink(batch); err != nil {
+			return err
+		}
+		if err := q.Err(); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,4 @@
+package analytic
+
+// Evaluator computes a window function.
+type Evaluator interface{}

@@ -1,0 +1,145 @@
+package vector
+
+import (
+	"hash/maphash"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// Dictionary gives each distinct text a code. It only grows, so a code stays valid for ever, and it
+// is safe for concurrent use. Codes say nothing of order, and two dictionaries' codes are unrelated.
+type Dictionary struct {
+	published atomic.Pointer[[]string]
+
+	mu     sync.RWMutex
+	values []string
+	slots  []uint64 // open addressing: the high half of the hash, then the code plus one
+	arena  Arena
+	bytes  int64
+}
+
+var textSeed = maphash.MakeSeed()
+
+// HashText returns the hash of a text that Hash also uses.
+func HashText(text string) uint64 { return maphash.String(textSeed, text) }
+
+// Values returns the texts by code. The caller must not change them.
+func (d *Dictionary) Values() []string {
+	if values := d.published.Load(); values != nil {
+		return *values
+	}
+	return nil
+}
+
+// Bytes estimates the memory that the dictionary holds.
+func (d *Dictionary) Bytes() int64 {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	return d.bytes + 8*int64(len(d.slots))
+}
+
+// Find returns the code of text, or -1.
+func (d *Dictionary) Find(text string) int64 {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	code, _ := d.probe(text, HashText(text))
+	return code
+}
+
+// Intern sets codes[i] to the code of texts[i], adding a copy of each text that is new.
+func (d *Dictionary) Intern(texts []string, codes []int64) {
+	complete := true
+	d.mu.RLock()
+	for i, text := range texts {
+		codes[i], _ = d.probe(text, HashText(text))
+		complete = complete && codes[i] >= 0
+	}
+	d.mu.RUnlock()
+	if complete {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for i, text := range texts {
+		if codes[i] < 0 {
+			codes[i] = d.add(text)
+		}
+	}
+	values := d.values
+	d.published.Store(&values)
+}
+
+func (d *Dictionary) probe(text string, hash uint64) (code int64, slot int) {
+	if len(d.slots) == 0 {
+		return -1, 0
+	}
+	mask := len(d.slots) - 1
+	for slot = int(hash>>32) & mask; ; slot = (slot + 1) & mask {
+		entry := d.slots[slot]
+		code = int64(uint32(entry)) - 1
+		if entry == 0 || entry>>32 == hash>>32 && d.values[code] == text {
+			return code, slot
+		}
+	}
+}
+
+func (d *Dictionary) add(text string) int64 {
+	if 2*len(d.values) >= len(d.slots) {
+		d.grow()
+	}
+	hash := HashText(text)
+	code, slot := d.probe(text, hash)
+	if code < 0 {
+		code = int64(len(d.values))
+		d.values = append(d.values, d.arena.Clone(text))
+		d.slots[slot] = hash>>32<<32 | uint64(code+1)
+		d.bytes += 16 + int64(len(text))
+	}
+	return code
+}
+
+func (d *Dictionary) grow() {
+	old := d.slots
+	d.slots = make([]uint64, max(16, 2*len(old)))
+	mask := len(d.slots) - 1
+	for _, entry := range old {
+		if entry == 0 {
+			continue
+		}
+		slot := int(entry>>32) & mask
+		for d.slots[slot] != 0 {
+			slot = (slot + 1) & mask
+		}
+		d.slots[slot] = entry
+	}
+}
+
+// Arena makes many small strings with few allocations. Its zero value is ready, and it must not be
+// copied. It never reuses memory, so its strings stay valid for ever.
+type Arena struct{ block strings.Builder }
+
+const maxArenaBlock = 64 << 10
+
+// String returns a string with a copy of text.
+func (a *Arena) String(text []byte) string {
+	start := a.reserve(len(text))
+	a.block.Write(text)
+	return a.block.String()[start:]
+}
+
+// Clone returns a copy of text.
+func (a *Arena) Clone(text string) string {
+	start := a.reserve(len(text))
+	a.block.WriteString(text)
+	return a.block.String()[start:]
+}
+
+func (a *Arena) reserve(n int) (start int) {
+	if a.block.Cap()-a.block.Len() < n {
+		size := max(n, min(2*a.block.Cap(), maxArenaBlock), 64)
+		a.block.Reset()
+		a.block.Grow(size)
+	}
+	return a.block.Len()
+}
