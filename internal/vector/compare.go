@@ -85,6 +85,23 @@ func (v *Vector) AppendKey(key []byte, i int) []byte {
 	return appendWordKey(key, v.Words[i])
 }
 
+// SortableText returns plain text that has the nulls of v and orders as v does: v itself if it can,
+// or else scratch.
+func (v *Vector) SortableText(scratch *Vector) *Vector {
+	if v.Type.Layout() == TextLayout {
+		return v.Flat(scratch)
+	}
+	scratch.Reset(Binary.Type(), v.length)
+	scratch.AddNulls(v)
+	var arena Arena
+	var key []byte
+	for i := range scratch.Texts {
+		key = v.AppendKey(key[:0], i)
+		scratch.Texts[i] = arena.String(key)
+	}
+	return scratch
+}
+
 func appendWordKey(key []byte, word int64) []byte {
 	return binary.BigEndian.AppendUint64(key, uint64(word)^1<<63)
 }

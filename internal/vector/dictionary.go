@@ -47,16 +47,21 @@ func (d *Dictionary) Find(text string) int64 {
 	return code
 }
 
-// Intern sets codes[i] to the code of texts[i], adding a copy of each text that is new.
-func (d *Dictionary) Intern(texts []string, codes []int64) {
-	complete := true
+// FindAll sets codes[i] to the code of texts[i], or to -1, and reports whether it found them all.
+func (d *Dictionary) FindAll(texts []string, codes []int64) bool {
 	d.mu.RLock()
+	defer d.mu.RUnlock()
+	complete := true
 	for i, text := range texts {
 		codes[i], _ = d.probe(text, HashText(text))
 		complete = complete && codes[i] >= 0
 	}
-	d.mu.RUnlock()
-	if complete {
+	return complete
+}
+
+// Intern sets codes[i] to the code of texts[i], adding a copy of each text that is new.
+func (d *Dictionary) Intern(texts []string, codes []int64) {
+	if d.FindAll(texts, codes) {
 		return
 	}
 	d.mu.Lock()
