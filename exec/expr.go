@@ -91,6 +91,11 @@ func (c *compiler) compile(expr plan.Expr) evaluator {
 		return c.compileCoalesce(expr)
 	case *plan.Logical:
 		return c.compileLogical(expr)
+	case *plan.Let:
+		return c.compileLet(expr)
+	case *plan.It:
+		c.reads = append(c.reads, len(c.columns)-1)
+		return columnEvaluator(len(c.columns) - 1)
 	}
 	panic(fmt.Sprintf("no evaluator computes a %T", expr))
 }

@@ -57,6 +57,14 @@ type Logical struct {
 	Args []Expr
 }
 
+// Let computes Value once for the uses of It in Body, as the operand of BETWEEN needs.
+type Let struct{ Value, Body Expr }
+
+// It is the Value of the innermost Let in whose Body it stands.
+type It struct{ Type vector.Type }
+
+func (e *Let) ResultType() vector.Type       { return e.Body.ResultType() }
+func (e *It) ResultType() vector.Type        { return e.Type }
 func (e *Column) ResultType() vector.Type    { return e.Type }
 func (e *Constant) ResultType() vector.Type  { return e.Value.Type }
 func (e *Parameter) ResultType() vector.Type { return e.Type }
@@ -72,3 +80,5 @@ func (*Call) expr()      {}
 func (*Case) expr()      {}
 func (*Coalesce) expr()  {}
 func (*Logical) expr()   {}
+func (*Let) expr()       {}
+func (*It) expr()        {}

@@ -16,6 +16,18 @@ type Node interface {
 	Columns() []*Column
 	// Inputs returns the addresses of the node's inputs, so that a rule can replace them.
 	Inputs() []*Node
+	// MapExprs calls f for each expression and column that the node itself reads, and keeps what f
+	// returns. For a column, f must return a column.
+	MapExprs(f func(Expr) Expr)
+	// Describe returns the node's line in EXPLAIN.
+	Describe(*Printer) string
+}
+
+// Narrower is a Node that can stop giving columns that nothing reads.
+type Narrower interface {
+	// Narrow drops the outputs that are not needed. It runs on a node before it runs on the node's
+	// inputs, last input first; what MapExprs then shows is added to needed for them.
+	Narrow(needed ColumnSet)
 }
 
 // Scan reads a table or a file.

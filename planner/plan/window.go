@@ -25,6 +25,23 @@ type Sort struct {
 	Presorted int
 	// Output is the columns of the input that are needed above. A key need not be among them.
 	Output []*Column
+	// Ties, if not nil, asks for a notice if rows tie. TextKeys ask for one each if a key holds
+	// numbers, or dates that are not ISO, which text does not put in order.
+	Ties     *TieCheck
+	TextKeys []TextCheck
+}
+
+// TieCheck says that the answer of a function depends on the order of rows that tie.
+type TieCheck struct {
+	Keys     int    // how many of the Sort's keys, from the first, must be equal
+	Function string // such as "lag"
+	Order    string // the window's ORDER BY as written, such as "day, id"
+}
+
+// TextCheck names a window's order key of type STRING.
+type TextCheck struct {
+	Key  int // its place among the Sort's keys
+	Name string
 }
 
 // Window adds a column for each call. Its input is a Sort, or a chain of Windows and Projects over
