@@ -28,10 +28,19 @@ type Environment struct {
 	Profile *Profile
 }
 
-// query is a run of a plan, or of the part of one that an Apply or a recursion repeats.
+// query is a run of a plan, or of the part of one that a subquery or a recursion repeats.
 type query struct {
 	Environment
-	outer map[*plan.Column]vector.Value // the current rows of the enclosing Applies
+	outer map[*plan.Column]vector.Value     // the parameters of the subquery that is running
+	work  map[*plan.WorkTable]*vector.Batch // the last levels of the enclosing recursions
+	kept  *keeper
+}
+
+// alone returns the query for work that is already on a worker, and is no step of the progress.
+func (q *query) alone() *query {
+	alone := *q
+	alone.Team, alone.Progress = q.Alone(), nil
+	return &alone
 }
 
 // operator gives the rows of a node to one worker.
@@ -95,8 +104,55 @@ func (q *query) startNode(node plan.Node) (stage, error) {
 		return q.startNumber(node)
 	case *plan.Limit:
 		return q.startLimit(node)
+	case *plan.Join:
+		return q.startJoin(node)
+	case *plan.Union:
+		return q.startUnion(node)
+	case *plan.Expand:
+		return q.startExpand(node)
+	case *plan.Explode:
+		return q.startExplode(node)
+	case *plan.Recursive:
+		return q.startRecursive(node)
+	case *plan.WorkScan:
+		return q.startWorkScan(node)
+	case *plan.SharedScan:
+		return q.startSharedScan(node)
+	case *started:
+		return node.stage, nil
 	}
 	return stage{}, fmt.Errorf("no operator runs a %T", node)
+}
+
+// started lets a stage be the input of a node that an operator makes up as it runs.
+type started struct {
+	stage   stage
+	columns []*plan.Column
+}
+
+func (n *started) Columns() []*plan.Column            { return n.columns }
+func (n *started) Inputs() []*plan.Node               { return nil }
+func (n *started) MapExprs(func(plan.Expr) plan.Expr) {}
+func (n *started) Describe(*plan.Printer) string      { return "" }
+
+// read starts a source and gives its batches to visit in order, for as long as it wants more.
+func (q *query) read(source plan.Source, visit func(*vector.Batch) (more bool, err error)) error {
+	s, err := q.startSource(source)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	rows := s.inOrder(q)
+	defer rows.close()
+	for {
+		batch, err := rows.next()
+		if batch == nil || err != nil {
+			return err
+		}
+		if more, err := visit(batch); !more || err != nil {
+			return err
+		}
+	}
 }
 
 // drain starts a node and gives all of its batches to sink; see stage.drain.

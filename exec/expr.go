@@ -91,6 +91,8 @@ func (c *compiler) compile(expr plan.Expr) evaluator {
 		return c.compileCoalesce(expr)
 	case *plan.Logical:
 		return c.compileLogical(expr)
+	case *plan.Subquery:
+		return c.compileSubquery(expr)
 	case *plan.Let:
 		return c.compileLet(expr)
 	case *plan.It:

@@ -13,6 +13,7 @@ import (
 // Result is the rows of a running plan, in order. It is for one goroutine.
 type Result struct {
 	query query
+	kept  keeper
 	stage stage
 	rows  *inOrder
 }
@@ -21,7 +22,9 @@ type Result struct {
 func Run(env Environment, root plan.Node) (_ *Result, err error) {
 	defer sqlerr.Recover(&err)
 	r := &Result{query: query{Environment: env}}
+	r.query.kept = &r.kept
 	if r.stage, err = r.query.start(root); err != nil {
+		r.kept.close()
 		return nil, err
 	}
 	r.rows = r.stage.inOrder(&r.query)
@@ -43,6 +46,7 @@ func (r *Result) Close() {
 	if r.rows != nil {
 		r.rows.close()
 		r.stage.close()
+		r.kept.close()
 		r.rows = nil
 	}
 }

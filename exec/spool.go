@@ -20,10 +20,15 @@ func (q *query) spool(node plan.Node) (*spooled, error) {
 	if err != nil {
 		return nil, err
 	}
+	return q.spoolStage(s)
+}
+
+// spoolStage is spool for a stage, which it closes.
+func (q *query) spoolStage(s stage) (*spooled, error) {
 	defer s.close()
 	all := &spooled{spool: q.Memory.NewSpool()}
 	byPiece := make([][]memory.Kept, s.pieces)
-	err = s.drain(q, func(_, piece int, batch *vector.Batch) error {
+	err := s.drain(q, func(_, piece int, batch *vector.Batch) error {
 		kept, err := all.spool.Add(batch)
 		byPiece[piece] = append(byPiece[piece], kept)
 		return err
@@ -39,6 +44,51 @@ func (q *query) spool(node plan.Node) (*spooled, error) {
 		}
 	}
 	return all, nil
+}
+
+func (all *spooled) close() { all.spool.Close() }
+
+// each gives the batches to visit in order.
+func (all *spooled) each(q *query, visit func(*vector.Batch)) error {
+	var scratch vector.Batch
+	return q.Alone().For(len(all.batches), func(_, i int) error {
+		batch, err := all.spool.Load(all.batches[i], &scratch)
+		if err == nil {
+			visit(batch)
+		}
+		return err
+	})
+}
+
+// whole returns the rows as one batch, which the caller must not change.
+func (all *spooled) whole(q *query, types []vector.Type) (*vector.Batch, error) {
+	if len(all.batches) == 1 {
+		return all.spool.Load(all.batches[0], new(vector.Batch))
+	}
+	whole := &vector.Batch{Columns: make([]*vector.Vector, len(types)), Len: all.rows}
+	team := q.Team
+	if all.rows <= batchesPerPiece*DefaultBatchSize {
+		team = team.Alone()
+	}
+	group := 1 // columns to a task
+	if all.spool.Spilled() {
+		group = max(1, len(types))
+	}
+	return whole, team.Ranges(len(types), group, func(_, lo, hi int) error {
+		for c := lo; c < hi; c++ {
+			whole.Columns[c] = vector.New(types[c], 0)
+		}
+		return all.each(q, func(batch *vector.Batch) {
+			for c := lo; c < hi; c++ {
+				column, part := whole.Columns[c], batch.Columns[c]
+				if column.Len() == 0 {
+					column.ResetCoded(types[c], part.Dict, all.rows) // to allocate once
+					column.ResetCoded(types[c], part.Dict, 0)
+				}
+				column.Append(part, 0, batch.Len)
+			}
+		})
+	})
 }
 
 // batchesPerPiece is how many spooled batches a worker takes at a time.

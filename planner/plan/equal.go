@@ -30,6 +30,9 @@ func Equal(a, b Expr) bool {
 	case *Logical:
 		b, ok := b.(*Logical)
 		return ok && a.Or == b.Or && EqualLists(a.Args, b.Args)
+	case *Subquery:
+		b, ok := b.(*Subquery)
+		return ok && a.Subplan == b.Subplan && EqualLists(a.Args, b.Args)
 	case *Coalesce:
 		return equalOperands(a, b)
 	case *Case:

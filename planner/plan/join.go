@@ -63,3 +63,32 @@ func (n *Join) Columns() []*Column { return n.Output }
 
 // Inputs implements Node.
 func (n *Join) Inputs() []*Node { return []*Node{&n.Left, &n.Right} }
+
+// MapExprs implements Node.
+func (n *Join) MapExprs(f func(Expr) Expr) {
+	for i := range n.Keys {
+		MapEach(f, &n.Keys[i].Left, &n.Keys[i].Right)
+	}
+	MapEach(f, &n.Condition, &n.Test)
+	for i, column := range n.Output {
+		if column != n.Mark {
+			n.Output[i] = f(column).(*Column)
+		}
+	}
+}
+
+// Narrow implements Narrower.
+func (n *Join) Narrow(needed ColumnSet) { n.Output = needed.Keep(n.Output) }
+
+// Describe implements Node.
+func (n *Join) Describe(p *Printer) string {
+	keys := commas(n.Keys, func(key JoinKey) string {
+		if key.NullsEqual {
+			return p.infix("<=>", []Expr{key.Left, key.Right})
+		}
+		return p.infix("=", []Expr{key.Left, key.Right})
+	})
+	return words("Join", when(n.NullAware, "null-aware"), n.Kind.String(), labelled("on", keys),
+		labelled("where", p.optional(n.Condition)), labelled("testing", p.optional(n.Test)),
+		"["+p.Columns(n.Output)+"]", when(n.Retain, "built once"))
+}

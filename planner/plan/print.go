@@ -76,6 +76,8 @@ func (p *Printer) Expr(e Expr) string {
 		return "it"
 	case *Let:
 		return "LET it = " + p.operand(e.Value) + " IN " + p.Expr(e.Body)
+	case *Subquery:
+		return e.Kind.String() + "_subquery(" + p.Exprs(e.Args) + ")"
 	case *Coalesce:
 		return "coalesce(" + p.Exprs(e.Args) + ")"
 	case *Logical:

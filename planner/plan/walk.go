@@ -33,6 +33,8 @@ func Operands(e Expr) []Expr {
 		return e.Args
 	case *Logical:
 		return e.Args
+	case *Subquery:
+		return e.Args
 	case *Let:
 		return []Expr{e.Value, e.Body}
 	case *Case:
@@ -68,6 +70,8 @@ func MapOperands(e Expr, f func(Expr) Expr) Expr {
 		return &Coalesce{Args: operands}
 	case *Logical:
 		return &Logical{Or: e.Or, Args: operands}
+	case *Subquery:
+		return &Subquery{Subplan: e.Subplan, Args: operands}
 	case *Let:
 		return &Let{Value: operands[0], Body: operands[1]}
 	}
@@ -107,7 +111,8 @@ func Reads(e Expr, test func(*Column) bool) bool {
 func MayFail(e Expr) bool {
 	return Contains(e, func(part Expr) bool {
 		call, ok := part.(*Call)
-		return ok && !call.Function.NeverFails
+		_, isSubquery := part.(*Subquery)
+		return isSubquery || ok && !call.Function.NeverFails
 	})
 }
 
@@ -115,6 +120,9 @@ func MayFail(e Expr) bool {
 func IsVolatile(e Expr) bool { return Contains(e, isVolatileCall) }
 
 func isVolatileCall(e Expr) bool {
+	if subquery, ok := e.(*Subquery); ok {
+		return subquery.Volatile
+	}
 	call, ok := e.(*Call)
 	return ok && call.Function.Volatile
 }
