@@ -1,8 +1,6 @@
 package format
 
 import (
-	"bytes"
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -10,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/winsql/winsql/internal/format/file"
-	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/scan"
 	"github.com/winsql/winsql/internal/sqlerr"
 )
@@ -23,7 +20,7 @@ type Access struct {
 
 	stdin   io.Reader
 	mu      sync.Mutex
-	streams map[string]*stream // pipes, which give their bytes only once
+	streams map[string]stream // pipes, which give their bytes only once
 }
 
 // disk is the part of os.Root that winsql uses.
@@ -73,7 +70,7 @@ func (a *Access) Close() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, s := range a.streams {
-		s.close()
+		s.spooler.Close()
 	}
 	a.streams = nil
 	if a.root != nil {
@@ -116,66 +113,30 @@ func (a *Access) isStdin(path string) bool {
 	return a != nil && a.stdin != nil && (path == "-" || path == "/dev/stdin")
 }
 
-// stream is the bytes of a pipe: in memory if they are few, else in a temporary file.
+// stream is the outcome of reading a pipe.
 type stream struct {
-	file.File
-	spill *memory.SpillFile
-	err   error
+	file    *file.File
+	spooler *file.Spooler
+	err     error
 }
-
-// spoolInMemory is the most bytes of a pipe that stay in memory.
-const spoolInMemory = 4 << 20
 
 // spooled returns the bytes of a pipe, which it reads on first use.
 func (a *Access) spooled(resources scan.Resources, name string, open func() (io.ReadCloser, error)) (*file.File, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	s := a.streams[name]
-	if s == nil {
+	s, ok := a.streams[name]
+	if !ok {
 		pipe, err := open()
 		if err != nil {
 			return nil, file.Failure("read", name, err)
 		}
-		s = &stream{File: file.File{Name: name}}
-		s.err = file.Failure("read", name, errors.Join(s.fill(resources, pipe), pipe.Close()))
+		defer pipe.Close()
+		s.spooler = file.NewSpooler(resources)
+		s.file, s.err = s.spooler.Spool(name, pipe)
 		if a.streams == nil {
-			a.streams = map[string]*stream{}
+			a.streams = map[string]stream{}
 		}
 		a.streams[name] = s
 	}
-	return &s.File, s.err
-}
-
-func (s *stream) fill(resources scan.Resources, pipe io.Reader) error {
-	var buffer bytes.Buffer
-	for {
-		n, err := buffer.ReadFrom(io.LimitReader(pipe, spoolInMemory))
-		if err != nil {
-			return err
-		}
-		if err := resources.Err(); err != nil {
-			return err
-		}
-		s.Size += n
-		if s.Size < spoolInMemory {
-			s.ReaderAt = bytes.NewReader(buffer.Bytes())
-			return nil
-		}
-		if s.spill == nil {
-			if s.spill, err = resources.Memory.NewSpillFile(); err != nil {
-				return err
-			}
-			s.ReaderAt = s.spill
-		}
-		if _, err := s.spill.Append(buffer.Bytes()); err != nil || n < spoolInMemory {
-			return err
-		}
-		buffer.Reset()
-	}
-}
-
-func (s *stream) close() {
-	if s.spill != nil {
-		s.spill.Close()
-	}
+	return s.file, s.err
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winsql/winsql/internal/format/csv"
 	"github.com/winsql/winsql/internal/format/file"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
@@ -25,13 +26,17 @@ type format struct {
 	name       string
 	extensions []string
 	// recognize reports whether the first bytes of a file, decompressed, are of this format.
+	// It may be nil.
 	recognize func(start []byte) bool
 	read      func(file.Input) (file.Table, error)
 	write     func(io.Writer, []vector.Field, Options) (Writer, error)
 }
 
 // formats stands in the order in which the formats are tried on a file without a known extension.
-var formats = []format{}
+var formats = []format{
+	{"csv", []string{"csv"}, func([]byte) bool { return true }, csv.Commas.Read, csv.Commas.NewWriter},
+	{"tsv", []string{"tsv", "tab"}, nil, csv.Tabs.Read, csv.Tabs.NewWriter},
+}
 
 // Names returns the names of the formats.
 func Names() []string {

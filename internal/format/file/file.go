@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/winsql/winsql/internal/scan"
 	"github.com/winsql/winsql/internal/sqlerr"
@@ -29,6 +30,24 @@ type File struct {
 	Name string // as the user would write it
 	Size int64
 }
+
+// Read returns size bytes at an offset, in buffer if that is large enough.
+func (f *File) Read(offset, size int64, buffer []byte) ([]byte, error) {
+	buffer = slices.Grow(buffer[:0], int(size))[:size]
+	if n, err := f.ReadAt(buffer, offset); n < len(buffer) {
+		if errors.Is(err, io.EOF) {
+			return nil, f.Errorf(0, "the file became shorter while it was being read")
+		}
+		return nil, Failure("read", f.Name, err)
+	}
+	return buffer, nil
+}
+
+// Start returns the first bytes of the file, at most size of them.
+func (f *File) Start(size int64) ([]byte, error) { return f.Read(0, min(size, f.Size), nil) }
+
+// Reader returns a reader of the whole file.
+func (f *File) Reader() io.Reader { return io.NewSectionReader(f, 0, f.Size) }
 
 // Errorf returns an error about the file, or about one of its lines if line is not 0.
 func (f *File) Errorf(line int64, format string, args ...any) *sqlerr.Error {
@@ -62,6 +81,7 @@ type Input struct {
 	scan.Resources
 	Files   []*File // at least one, in row order
 	Options Options
+	Spooler *Spooler // for decoded copies of the files; it outlives the table
 	// Wanted reports whether the statement may use a column. The others need a name but no type.
 	Wanted func(column string) bool
 }
@@ -90,4 +110,10 @@ type Writer interface {
 	Write(*vector.Batch) error
 	// Close writes what is buffered and ends the output. It does not close the io.Writer.
 	Close() error
+}
+
+// Outside reports whether no value from least to most, which are vectors of one row, is within a bound.
+func Outside(bound scan.Bound, least, most *vector.Vector) bool {
+	return !bound.Low.Null && vector.Compare(most, 0, vector.Constant(bound.Low, 1), 0) < 0 ||
+		!bound.High.Null && vector.Compare(least, 0, vector.Constant(bound.High, 1), 0) > 0
 }
