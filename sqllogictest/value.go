@@ -1,13 +1,12 @@
 package sqllogictest
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
+	"github.com/winsql/winsql/internal/gotype"
 	"github.com/winsql/winsql/internal/vector"
 )
 
@@ -19,7 +18,7 @@ func printValue(value any, letter byte, typeName string) string {
 	if truth, ok := value.(bool); ok && letter != 'T' {
 		value = vector.Bit(truth)
 	}
-	text := castToString(value, typeName)
+	text := gotype.Text(value, typeName)
 	switch {
 	case letter == 'I':
 		return printInteger(text)
@@ -29,23 +28,6 @@ func printValue(value any, letter byte, typeName string) string {
 		return "(empty)"
 	}
 	return text
-}
-
-// castToString gives what CAST(value AS STRING) would. Decimals, intervals and nested values come
-// from the driver as text or as a fmt.Stringer.
-func castToString(value any, typeName string) string {
-	switch v := value.(type) {
-	case []byte:
-		return string(v)
-	case float64:
-		return vector.FloatValue(v).String()
-	case time.Time:
-		if strings.EqualFold(typeName, "DATE") {
-			return vector.WordValue(vector.Date.Type(), vector.FloorDiv(v.Unix(), 24*60*60)).String()
-		}
-		return vector.WordValue(vector.Timestamp.Type(), v.UnixMicro()).String()
-	}
-	return fmt.Sprint(value)
 }
 
 // leadingNumber matches the number that text starts with. As in C's atoi and atof, which the classic

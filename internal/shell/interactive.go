@@ -111,7 +111,8 @@ func (s *Shell) newEditor(ctx context.Context) *readline.Shell {
 	}
 	config := editor.Config
 	config.Vars["enable-bracketed-paste"] = true
-	config.Vars["convert-meta"] = false // or typed letters beyond ASCII become commands
+	config.Vars["convert-meta"] = false          // or typed letters beyond ASCII become commands
+	config.Vars["cursor-position-probe"] = false // a terminal that does not answer would hang the editor
 	config.Vars["completion-ignore-case"] = true
 	config.Vars["comment-begin"] = "\x00" // or the editor greys out whatever follows a #
 	for _, keymap := range []string{"emacs", "vi-insert"} {
