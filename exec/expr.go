@@ -80,8 +80,12 @@ func (c *compiler) compile(expr plan.Expr) evaluator {
 		return &constantEvaluator{value: c.query.Parameters[expr.Index]}
 	case *plan.Call:
 		c.mayFail = c.mayFail || !expr.Function.NeverFails
-		call := &callEvaluator{call: expr, args: make([]argument, len(expr.Args)), vectors: make([]*vector.Vector, len(expr.Args))}
-		for i, arg := range expr.Args {
+		args := expr.Args
+		if uses := expr.Function.Uses; uses > 0 {
+			args = args[:uses]
+		}
+		call := &callEvaluator{call: expr, args: make([]argument, len(args)), vectors: make([]*vector.Vector, len(args))}
+		for i, arg := range args {
 			call.args[i].evaluator = c.compile(arg)
 		}
 		return call

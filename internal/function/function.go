@@ -23,7 +23,8 @@ const Variadic = -1
 type Scalar struct {
 	Doc
 	MinArgs, MaxArgs int
-	// Bind checks the arguments, whose number is right, and chooses the code for their types.
+	// Bind checks the arguments, whose number is right, and chooses the code for their types. It is
+	// nil for the functions that the planner builds, since they do not evaluate every argument.
 	Bind func(Call) (*Bound, error)
 }
 
@@ -65,6 +66,9 @@ type Bound struct {
 	Params []vector.Type // the planner casts each argument to its type here
 	Result vector.Type
 	Kernel Kernel
+	// Uses, if above zero, is how many arguments the kernel reads. The others are literals that it
+	// already holds, as with a long IN list, and need not be evaluated.
+	Uses int
 
 	SeesNulls  bool // a null argument need not give a null
 	SeesCodes  bool // text arguments may arrive coded
