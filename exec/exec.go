@@ -26,6 +26,8 @@ type Environment struct {
 	Table func(name string) (scan.Source, error)
 	// Profile, if set, collects the rows and the time of each node.
 	Profile *Profile
+	// Notice, if set, is told of likely mistakes that the data shows. Workers may call it at once.
+	Notice func(text string)
 }
 
 // query is a run of a plan, or of the part of one that a subquery or a recursion repeats.
@@ -104,6 +106,18 @@ func (q *query) startNode(node plan.Node) (stage, error) {
 		return q.startNumber(node)
 	case *plan.Limit:
 		return q.startLimit(node)
+	case *plan.Sort:
+		return q.startSort(node)
+	case *plan.Window:
+		return q.startWindow(node)
+	case *plan.Totals:
+		return q.startTotals(node)
+	case *plan.TopN:
+		return q.startTopN(node)
+	case *plan.Aggregate:
+		return q.startAggregate(node)
+	case *replayNode:
+		return node.rows.replay(), nil
 	case *plan.Join:
 		return q.startJoin(node)
 	case *plan.Union:

@@ -63,3 +63,11 @@ func (op *observedOperator) Next() (*vector.Batch, error) {
 	}
 	return batch, err
 }
+
+// now reads the clock only if there is a profile.
+func (p *Profile) now() time.Time {
+	if p == nil {
+		return time.Time{}
+	}
+	return time.Now()
+}

@@ -5,6 +5,7 @@ package aggregate
 import (
 	"github.com/winsql/winsql/internal/function"
 	"github.com/winsql/winsql/internal/memory"
+	"github.com/winsql/winsql/internal/order"
 	"github.com/winsql/winsql/internal/parallel"
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -49,6 +50,15 @@ type Bound struct {
 	NewEvaluator func() Evaluator
 }
 
+// Keys returns the sort keys that columns stand for.
+func Keys(orders []Order, columns []*vector.Vector) []order.Key {
+	keys := make([]order.Key, len(orders))
+	for i, o := range orders {
+		keys[i] = order.Key{Values: columns[i], Descending: o.Descending, NullsLast: o.NullsLast}
+	}
+	return keys
+}
+
 // Rows is the input of an aggregate.
 type Rows struct {
 	Len    int
@@ -57,16 +67,31 @@ type Rows struct {
 	Filter *vector.Vector   // of FILTER (WHERE ...), or nil; only rows where it is true count
 }
 
+// Slice returns rows lo to hi.
+func (r Rows) Slice(lo, hi int) Rows {
+	slice := Rows{Len: hi - lo}
+	for _, arg := range r.Args {
+		slice.Args = append(slice.Args, arg.Slice(lo, hi))
+	}
+	for _, key := range r.Order {
+		slice.Order = append(slice.Order, key.Slice(lo, hi))
+	}
+	if r.Filter != nil {
+		slice.Filter = r.Filter.Slice(lo, hi)
+	}
+	return slice
+}
+
 // Groups holds one state for each of a number of groups.
 type Groups interface {
 	// Resize sets the number of groups. Added groups have seen no row.
 	Resize(groups int)
 	// Add adds row i to group groups[i], in order. With nil groups it adds all rows to group 0.
-	Add(rows Rows, groups []int32) error
-	// Merge adds state from[i] of other, which has the same Bound and later rows, to group into[i].
-	Merge(into []int32, other Groups, from []int32)
-	// Finish resets out to the results of groups lo to hi.
-	Finish(lo, hi int, out *vector.Vector) error
+	Add(rows Rows, groups []int32)
+	// Absorb adds state from[i] of other, which has the same Bound and later rows, to group into[i].
+	Absorb(into []int32, other Groups, from []int32)
+	// Results resets out to the results of groups lo to hi.
+	Results(lo, hi int, out *vector.Vector) error
 }
 
 // Frames gives each result its rows: Start[i] up to End[i], with 0 <= Start[i] <= End[i] <= Len.
@@ -77,22 +102,29 @@ type Frames struct {
 	HoleStart, HoleEnd, Keep []int32
 }
 
-// Shape is what is known of all the frames that an evaluator will be asked for.
-type Shape struct {
-	// Sliding says that Start, End, HoleStart and HoleEnd never decrease from one result to the next.
-	Sliding bool
-	// Growing says, further, that a frame starts where the one before did, or at or after its end.
-	// Running frames, whole partitions and the groups of GROUP BY are such.
-	Growing bool
-	Holes   bool
+// Spans returns the rows of frame i, in order.
+func (f Frames) Spans(i int) (spans [3]order.Span) {
+	if f.HoleStart == nil {
+		spans[0] = order.Span{Lo: f.Start[i], Hi: f.End[i]}
+		return spans
+	}
+	spans[0], spans[2] = order.Span{Lo: f.Start[i], Hi: f.HoleStart[i]}, order.Span{Lo: f.HoleEnd[i], Hi: f.End[i]}
+	if f.Keep != nil && f.Keep[i] >= 0 {
+		spans[1] = order.Span{Lo: f.Keep[i], Hi: f.Keep[i] + 1}
+	}
+	return spans
 }
 
 // Job is the rows, in window order, of one or more whole partitions or groups.
 type Job struct {
 	Rows
-	Shape
+	// Sliding says that Start, End, HoleStart and HoleEnd never decrease from one frame to the next.
+	Sliding bool
+	// Wide says that frames may span a good part of the rows.
+	Wide bool
 	// Team has several threads only for a large partition, whose preparation is worth sharing.
 	Team   parallel.Team
+	Sort   order.Shared // nil unless the job is large
 	Memory *memory.Account // for large structures; the caller releases them after the job
 	// Before is set when the rows continue a partition too large for memory. Its group 0 stands for
 	// the earlier rows, which belong to every frame. It is used only if NewGroups is set.
@@ -103,13 +135,15 @@ type Job struct {
 type Evaluator interface {
 	// Load starts on a job, reusing the buffers of the one before.
 	Load(Job) error
-	// Cursor returns the cursor of a worker below Team.Threads, at its start. Cursors of different
-	// workers may be fetched and used at once.
-	Cursor(worker int) Cursor
+	// NewCursor returns a cursor for one goroutine. Several may work on a job at once.
+	NewCursor() Cursor
 }
 
-// Cursor evaluates a run of frames in order, a few thousand at a time. The run may start anywhere.
+// Cursor evaluates frames. Sliding frames may come in any number of calls, and may start anywhere or
+// skip ahead. Others should come in one call, so that they can be put in a good order.
 type Cursor interface {
+	// Rewind must be called first, and again after each Load.
+	Rewind()
 	// Evaluate resets out to the result for each frame.
 	Evaluate(frames Frames, out *vector.Vector) error
 }

@@ -2,6 +2,8 @@
 package analytic
 
 import (
+	"strings"
+
 	"github.com/winsql/winsql/internal/aggregate"
 	"github.com/winsql/winsql/internal/function"
 	"github.com/winsql/winsql/internal/sqlerr"
@@ -60,12 +62,64 @@ var (
 	byName    = map[string]*Function{}
 )
 
-func register(f Function) {
-	f.Category = "window"
-	functions = append(functions, &f)
-	for _, name := range append(f.Aliases, f.Name) {
-		byName[name] = &f
+// declare registers a function under the name that its signature starts with.
+func declare(signature, help string, f Function) {
+	name, _, _ := strings.Cut(signature, "(")
+	f.Doc = function.Doc{Name: name, Category: "window", Signature: signature, Help: help}
+	bind := f.Bind
+	f.Bind = func(call Call) (*Bound, error) {
+		bound, err := bind(call)
+		if err != nil {
+			return nil, err
+		}
+		bound.Name = name
+		if call.IgnoreNulls {
+			bound.Name += " ignore nulls"
+		}
+		if call.FromLast {
+			bound.Name += " from last"
+		}
+		for _, key := range call.Order {
+			bound.Name += " " + key.String()
+		}
+		return bound, nil
 	}
+	functions, byName[name] = append(functions, &f), &f
+}
+
+// key returns the single order key of the window, if accepts allows its type, which wanted describes.
+func (c Call) key(wanted string, accepts func(vector.Type) bool) (aggregate.Order, error) {
+	if len(c.Keys) != 1 {
+		return aggregate.Order{}, sqlerr.New(sqlerr.Query, "%s needs a window ordered by exactly one key, %s", c.Name, wanted)
+	}
+	if !accepts(c.Keys[0].Type) {
+		return aggregate.Order{}, typeError("%s needs a window ordered by %s, not by %s", c.Name, wanted, c.Keys[0].Type)
+	}
+	return c.Keys[0], nil
+}
+
+// integer returns the type that an argument which counts rows, named by what, is cast to.
+func (c Call) integer(arg int, what string) (vector.Type, error) {
+	if t := c.Args[arg].Type; !t.IsInteger() && t.Kind != vector.Null && (t.Kind != vector.Decimal || t.Scale > 0) {
+		return t, typeError("the %s of %s must be an integer, not %s", what, c.Name, t)
+	}
+	return vector.BigInt.Type(), nil
+}
+
+// number returns the type that a numeric argument is cast to.
+func (c Call) number(arg int) (vector.Type, error) {
+	if t := c.Args[arg].Type; !t.IsNumeric() && t.Kind != vector.Null && t.Kind != vector.String {
+		return t, typeError("%s needs a number, not %s", c.Name, t)
+	}
+	return vector.Double.Type(), nil
+}
+
+// refuseBelowOne fails for an argument that is written as an integer below one.
+func (c Call) refuseBelowOne(arg int, what string) error {
+	if literal := c.Args[arg].Literal; literal != nil && literal.Type.IsInteger() && !literal.Null && literal.Word < 1 {
+		return typeError("the %s of %s must be at least 1, not %d", what, c.Name, literal.Word)
+	}
+	return nil
 }
 
 // Lookup returns the window function with a name in lower case, or nil.

@@ -68,6 +68,17 @@ func (s *Sorter) Sort(keys []Key, n int) Sorted {
 	return Sorted{s.rows, s.moved, s.tied, s.leading}
 }
 
+// Shared sorts more rows than fit in a cache, on several threads, and can be canceled.
+type Shared func(keys []Key, n int) (rows []int32, err error)
+
+// Rows is Sort by shared, or by s itself if shared is nil.
+func (s *Sorter) Rows(shared Shared, keys []Key, n int) ([]int32, error) {
+	if shared != nil {
+		return shared(keys, n)
+	}
+	return s.Sort(keys, n).Rows, nil
+}
+
 func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // smallRun is the most rows that are sorted by comparing their keys.

@@ -1,6 +1,10 @@
 package vector
 
 import (
+	"bytes"
+	"encoding/binary"
+	"iter"
+	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -90,6 +94,14 @@ func (v *Vector) ResetCoded(t Type, dict *Dictionary, n int) {
 	}
 }
 
+// Empty is ResetCoded to no rows, with room for some.
+func (v *Vector) Empty(t Type, dict *Dictionary, room int) {
+	if t.Kind != Array {
+		v.ResetCoded(t, dict, room)
+	}
+	v.ResetCoded(t, dict, 0)
+}
+
 // layout is Type.Layout, except that everything that moves as plain words is WordLayout.
 func (v *Vector) layout() Layout {
 	if layout := v.Type.Layout(); layout != FloatLayout && v.Dict == nil {
@@ -105,7 +117,10 @@ func resized[T any](s []T, n int) []T {
 	if n <= cap(s) {
 		return s[:n]
 	}
-	return make([]T, n)
+	if cap(s) == 0 {
+		return make([]T, n)
+	}
+	return make([]T, n, n+n/4) // it is being reused, and may be again
 }
 
 // Floats returns the values of a DOUBLE vector.
@@ -130,7 +145,37 @@ func storage[T Scalar](v *Vector) *[]T {
 func (v *Vector) IsNull(i int) bool { return v.Nulls != nil && v.Nulls[i] }
 
 // HasNulls reports whether any row is null.
-func (v *Vector) HasNulls() bool { return slices.Contains(v.Nulls, true) }
+func (v *Vector) HasNulls() bool { return bytes.IndexByte(v.nullBytes(), 1) >= 0 }
+
+func (v *Vector) nullBytes() []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(v.Nulls))), len(v.Nulls))
+}
+
+// NullRows yields the null rows from lo to hi of a vector whose Nulls is not nil. It reads 64 rows at
+// a time, so it is quick whether nulls are rare or scattered.
+func (v *Vector) NullRows(lo, hi int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := lo; at < hi; at += 64 {
+			for mask := bitMask(v.nullBytes()[at:min(hi, at+64)]); mask != 0; mask &= mask - 1 {
+				if !yield(at + bits.TrailingZeros64(mask)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// bitMask packs up to 64 bytes that are 0 or 1 into bits.
+func bitMask(flags []byte) (mask uint64) {
+	at := 0
+	for ; at+8 <= len(flags); at += 8 {
+		mask |= binary.LittleEndian.Uint64(flags[at:]) * 0x0102040810204080 >> 56 << (at & 63)
+	}
+	for ; at < len(flags); at++ {
+		mask |= uint64(flags[at]) << (at & 63)
+	}
+	return mask
+}
 
 // SetNull makes row i null.
 func (v *Vector) SetNull(i int) { v.MakeNulls()[i] = true }

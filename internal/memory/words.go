@@ -1,0 +1,48 @@
+package memory
+
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+)
+
+// Fresh memory costs a page fault and a clearing before its first use, which for a sort is as much
+// as moving the rows. So large buffers are recycled; the garbage collector frees those that lie idle.
+
+const (
+	pooledWords   = 1 << 12 // the fewest worth recycling
+	hugePageWords = 2 << 20 / 8
+)
+
+// sizeClasses has four sizes to each doubling.
+var sizeClasses [4 * 64]sync.Pool
+
+func sizeClass(n int) (class, size int) {
+	shift := bits.Len(uint(n-1)) - 3
+	steps := (n-1)>>shift + 1
+	return 4*shift + steps - 5, steps << shift
+}
+
+// Words returns n words with arbitrary values. Recycle takes them back.
+func Words(n int) []int64 {
+	if n < pooledWords {
+		return make([]int64, n)
+	}
+	class, size := sizeClass(n)
+	if first, ok := sizeClasses[class].Get().(*int64); ok {
+		return unsafe.Slice(first, size)[:n]
+	}
+	words := make([]int64, size)
+	if size >= hugePageWords {
+		preferHugePages(words)
+	}
+	return words[:n]
+}
+
+// Recycle takes back a result of Words, to which nothing may refer any more.
+func Recycle(words []int64) {
+	if cap(words) >= pooledWords {
+		class, _ := sizeClass(cap(words))
+		sizeClasses[class].Put(unsafe.SliceData(words))
+	}
+}
