@@ -33,7 +33,7 @@ func (q *query) startTotals(node *plan.Totals) (stage, error) {
 		s, err = q.spreadTotals(rows, workers)
 	} else if errors.Is(err, errTooManyGroups) {
 		account.Close()
-		s, err = q.start(sortedTotals(node, &replayNode{rows, columns}))
+		s, err = q.start(sortedTotals(node, &replayNode{node.Input, rows}))
 	}
 	if s = s.releasing(rows.spool.Close).releasing(account.Close); err != nil {
 		s.close()
@@ -110,11 +110,8 @@ func asExprs(columns []*plan.Column) []plan.Expr {
 	return exprs
 }
 
-// replayNode stands in a plan for rows that have been spooled.
+// replayNode stands in a plan for a node whose rows have been spooled.
 type replayNode struct {
-	rows    *spooled
-	columns []*plan.Column
+	plan.Node
+	rows *spooled
 }
-
-func (n *replayNode) Columns() []*plan.Column { return n.columns }
-func (n *replayNode) Inputs() []*plan.Node    { return nil }

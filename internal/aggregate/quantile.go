@@ -92,11 +92,11 @@ func (q *quantile) readFractions(call Call, arg int) error {
 	for _, item := range items {
 		fraction := math.NaN()
 		if !item.Null && readsAsNumber(item.Type) {
-			converted, err := function.Convert(vector.Constant(item, 1), vector.Double.Type(), new(vector.Vector))
+			converted, err := function.CastValue(item, vector.Double.Type())
 			if err != nil {
 				return err
 			}
-			fraction = converted.Floats()[0]
+			fraction = converted.Float()
 		}
 		if !(fraction >= 0 && fraction <= 1) {
 			return sqlerr.New(sqlerr.Type, "the fraction of %s must be a number from 0 to 1", call.Name)
