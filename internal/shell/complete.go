@@ -38,7 +38,7 @@ func (g *suggestions) offer(kind, name, text string) {
 
 func (s *Shell) complete(ctx context.Context, before, whole string) readline.Completions {
 	g := s.suggest(ctx, before, whole)
-	completions := readline.CompleteRaw(g.found).NoSpace()
+	completions := readline.CompleteRaw(g.found)
 	completions.PREFIX = g.word
 	return completions
 }
