@@ -114,7 +114,8 @@ func (s *Shell) newEditor(ctx context.Context) *readline.Shell {
 	config.Vars["convert-meta"] = false          // or typed letters beyond ASCII become commands
 	config.Vars["cursor-position-probe"] = false // a terminal that does not answer would hang the editor
 	config.Vars["completion-ignore-case"] = true
-	config.Vars["comment-begin"] = "\x00" // or the editor greys out whatever follows a #
+	config.Vars["menu-complete-display-prefix"] = true // Tab lists the choices before it cycles
+	config.Vars["comment-begin"] = "\x00"              // or the editor greys out whatever follows a #
 	for _, keymap := range []string{"emacs", "vi-insert"} {
 		for keys, action := range map[string]string{
 			`\e[A`: "up-line-or-history", `\eOA`: "up-line-or-history", `\M-[A`: "up-line-or-history", `\M-OA`: "up-line-or-history",
