@@ -7,14 +7,11 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 
 	"github.com/reeflective/readline"
-	"github.com/reeflective/readline/inputrc"
 
 	"github.com/winsql/winsql/internal/render"
-	"github.com/winsql/winsql/parser"
 	"github.com/winsql/winsql/parser/ast"
 )
 
@@ -96,71 +93,4 @@ func (s *Shell) plainReader() func() (string, error) {
 		}
 		return text, err
 	}
-}
-
-func (s *Shell) newEditor(ctx context.Context) *readline.Shell {
-	editor := readline.NewShell(inputrc.WithApp("winsql"))
-	editor.Prompt.Primary(func() string { return render.Bold.Paint(prompt, s.out.color) })
-	editor.AcceptMultiline = func(line []rune) bool { return isComplete(string(line)) }
-	editor.PasteTransformer = render.EscapeLines
-	editor.Completer = func(line []rune, cursor int) readline.Completions {
-		return s.complete(ctx, string(line[:cursor]), string(line))
-	}
-	if s.out.color {
-		editor.SyntaxHighlighter = func(line []rune) string { return highlight(string(line)) }
-	}
-	config := editor.Config
-	config.Vars["enable-bracketed-paste"] = true
-	config.Vars["convert-meta"] = false          // or typed letters beyond ASCII become commands
-	config.Vars["cursor-position-probe"] = false // a terminal that does not answer would hang the editor
-	config.Vars["completion-ignore-case"] = true
-	config.Vars["menu-complete-display-prefix"] = true // Tab lists the choices before it cycles
-	config.Vars["comment-begin"] = "\x00"              // or the editor greys out whatever follows a #
-	for _, keymap := range []string{"emacs", "vi-insert"} {
-		for keys, action := range map[string]string{
-			`\e[A`: "up-line-or-history", `\eOA`: "up-line-or-history", `\M-[A`: "up-line-or-history", `\M-OA`: "up-line-or-history",
-			`\e[B`: "down-line-or-history", `\eOB`: "down-line-or-history", `\M-[B`: "down-line-or-history", `\M-OB`: "down-line-or-history",
-		} {
-			config.Binds[keymap][inputrc.Unescape(keys)] = inputrc.Bind{Action: action}
-		}
-	}
-	if path := historyPath(); path != "" {
-		editor.History.AddFromFile("history", path)
-	}
-	return editor
-}
-
-// historyPath returns the file that keeps what was typed, or "" for none.
-func historyPath() string {
-	if path, ok := os.LookupEnv("WINSQL_HISTORY"); ok {
-		return path
-	}
-	if home, err := os.UserHomeDir(); err == nil {
-		return filepath.Join(home, ".winsql_history")
-	}
-	return ""
-}
-
-var tokenStyles = map[parser.Class]render.Style{
-	parser.Keyword: render.Blue, parser.String: render.Green, parser.Number: render.Magenta,
-	parser.Parameter: render.Cyan, parser.Comment: render.Faint,
-}
-
-func highlight(text string) string {
-	if strings.HasPrefix(text, ".") {
-		return text
-	}
-	var painted strings.Builder
-	done := 0
-	for _, token := range parser.Scan(text) {
-		painted.WriteString(text[done:token.Start])
-		// The editor draws line by line, so a style must not run past the end of one.
-		lines := strings.Split(text[token.Start:token.End], "\n")
-		for i, line := range lines {
-			lines[i] = tokenStyles[token.Class].Paint(line, true)
-		}
-		painted.WriteString(strings.Join(lines, "\n"))
-		done = token.End
-	}
-	return painted.String() + text[done:]
 }
