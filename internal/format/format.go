@@ -12,6 +12,8 @@ import (
 
 	"github.com/winsql/winsql/internal/format/csv"
 	"github.com/winsql/winsql/internal/format/file"
+	"github.com/winsql/winsql/internal/format/jsonl"
+	"github.com/winsql/winsql/internal/format/parquet"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -34,6 +36,9 @@ type format struct {
 
 // formats stands in the order in which the formats are tried on a file without a known extension.
 var formats = []format{
+	{"parquet", []string{"parquet", "pq", "parq"}, parquet.Recognize, parquet.Read, parquet.NewWriter},
+	{"jsonl", []string{"jsonl", "ndjson"}, jsonl.Recognize, jsonl.Read, jsonl.NewLinesWriter},
+	{"json", []string{"json"}, nil, jsonl.Read, jsonl.NewArrayWriter},
 	{"csv", []string{"csv"}, func([]byte) bool { return true }, csv.Commas.Read, csv.Commas.NewWriter},
 	{"tsv", []string{"tsv", "tab"}, nil, csv.Tabs.Read, csv.Tabs.NewWriter},
 }

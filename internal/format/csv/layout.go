@@ -198,7 +198,7 @@ func (l *layout) study(all, data []row) {
 	for i, r := range all {
 		for _, f := range r.fields {
 			header := i < len(all)-len(data)
-			if f.quoted && !needsQuotes(f.text, delimiters) && !isTotal(f.text) && (!header || text.ShapeOf(f.text) == text.Words) {
+			if f.quoted && !needsQuotes(f.text, delimiters) && !isGuarded(f.text) && !isTotal(f.text) && (!header || text.ShapeOf(f.text) == text.Words) {
 				l.quoting = habitual
 			}
 		}
@@ -228,18 +228,25 @@ func isUnits(rows []row) bool {
 	const longest = 12
 	above, names := 0, 0
 	for column, f := range rows[0].fields {
-		shape := rows[0].shape(column)
-		usual, _ := usualShape(rows[1:min(len(rows), 21)], column)
+		shape, values, words := rows[0].shape(column), 0, false
+		for i := 1; i < len(rows) && shape == text.Words; i++ {
+			if below := rows[i].shape(column); below == text.Words {
+				words = true
+				break
+			} else if below != text.Nothing {
+				values++
+			}
+		}
 		switch {
 		case shape > text.Words || shape == text.Words && (len(f.text) > longest || strings.IndexAny(f.text, "#0123456789") == 0):
 			return false
-		case shape == text.Words && usual > text.Words:
+		case shape == text.Words && values > 1 && !words:
 			above++
 		case shape == text.Words:
 			names++
 		}
 	}
-	return len(rows) > 2 && len(rows[0].fields) > 1 && (above > 1 || above == 1 && names == 0) && above > names
+	return len(rows[0].fields) > 1 && (above > 1 || above == 1 && names == 0) && above > names
 }
 
 func isTotal(cell string) bool {

@@ -117,3 +117,15 @@ func Outside(bound scan.Bound, least, most *vector.Vector) bool {
 	return !bound.Low.Null && vector.Compare(most, 0, vector.Constant(bound.Low, 1), 0) < 0 ||
 		!bound.High.Null && vector.Compare(least, 0, vector.Constant(bound.High, 1), 0) > 0
 }
+
+// Nested returns n structs with the given fields, or n empty arrays over the given elements.
+func Nested(t vector.Type, n int, children []*vector.Vector) *vector.Vector {
+	if t.Kind == vector.Array {
+		arrays := vector.New(t, n)
+		arrays.ShareElements(children[0].Keep())
+		return arrays
+	}
+	structs := vector.New(vector.StructOf(), n)
+	structs.Type, structs.Children = t, children
+	return structs
+}

@@ -3,6 +3,8 @@ package file
 import (
 	"strconv"
 	"strings"
+
+	"github.com/winsql/winsql/internal/vector"
 )
 
 // Names gives the columns of several files their places in one table. Its zero value is ready.
@@ -55,4 +57,13 @@ func Distinct(names []string) []string {
 		taken[strings.ToLower(distinct[i])] = true
 	}
 	return distinct
+}
+
+// DistinctNames is Distinct for the names of fields.
+func DistinctNames(fields []vector.Field) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = field.Name
+	}
+	return Distinct(names)
 }

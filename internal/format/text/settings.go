@@ -2,6 +2,7 @@ package text
 
 import (
 	"math"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strconv"
@@ -119,6 +120,9 @@ func (n Numerals) Numbers() []Reading {
 	double := AsNumbers[2]
 	points := []Reading{wordReading(vector.BigInt, in(pointNotation, readInteger)), wordReading(vector.Double, readWithPoint)}
 	commas := []Reading{wordReading(vector.BigInt, in(commaNotation, readInteger)), wordReading(vector.Double, readWithComma)}
+	if !n.Only && (n.Mark != ',' || n.PointDoubt) {
+		commas[0].word, commas[1].word = unlessAddress(commas[0].word), unlessAddress(commas[1].word)
+	}
 	if n.PointDoubt {
 		double.rival, double.doubt = readWithComma, unclearNumber
 	}
@@ -136,14 +140,19 @@ func (n Numerals) Numbers() []Reading {
 	case n.Mark == ',':
 		return slices.Concat(whole, commas, plain, points)
 	}
-	// Where the point is the decimal mark, 192.168.100.200 is not a whole number.
-	commas[1].rival, commas[1].doubt = nil, nil
-	return slices.Concat(whole, plain, points, []Reading{wordReading(vector.Double, withDecimalComma)})
+	return slices.Concat(whole, plain, points, commas)
 }
 
-func withDecimalComma(cell string) (int64, bool) {
-	word, ok := readWithComma(cell)
-	return word, ok && (strings.Count(cell, ".") < 2 || strings.Contains(cell, ","))
+// unlessAddress keeps 192.168.100.200 from being a number with points between its thousands.
+func unlessAddress(read func(string) (int64, bool)) func(string) (int64, bool) {
+	return func(cell string) (int64, bool) {
+		if strings.Count(cell, ".") == 3 {
+			if _, err := netip.ParseAddr(cell); err == nil {
+				return 0, false
+			}
+		}
+		return read(cell)
+	}
 }
 
 // Dates returns the readings of dates and timestamps, in order: those that the options name, and

@@ -1,0 +1,230 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"math"
+	"math/bits"
+	"strings"
+
+	"github.com/parquet-go/parquet-go/encoding/rle"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/winsql/winsql/internal/format/file"
+	"github.com/winsql/winsql/internal/vector"
+)
+
+// leafWriter encodes one leaf column of the current row group. Text goes through a dictionary until
+// that is as large as a page.
+type leafWriter struct {
+	writer *writer
+	stored format.Type
+	path   []string
+	most   levels
+
+	// The current page:
+	definitions, repetitions []uint8
+	values                   []byte
+	indexes                  []int32
+	booleans                 int
+
+	// The current row group:
+	meta       format.ColumnMetaData
+	pages      []byte
+	codes      map[string]int32
+	dictionary []byte
+	plain      bool // the dictionary is full
+	extremes   extremes
+
+	scratch, compressed []byte
+}
+
+func (l *leafWriter) addLevels(at levels) {
+	l.definitions = append(l.definitions, at.definition)
+	if l.most.repetition > 0 {
+		l.repetitions = append(l.repetitions, at.repetition)
+	}
+}
+
+func (l *leafWriter) add(v *vector.Vector, row int, repetition uint8) {
+	l.addLevels(levels{l.most.definition, repetition})
+	switch l.stored {
+	case format.ByteArray:
+		l.addText(v.Text(row))
+	case format.FixedLenByteArray:
+		l.values = appendWide(l.values, v.Wides[row])
+		l.extremes.wides.add(v.Wides[row], vector.Wide.Less)
+	case format.Boolean:
+		if l.booleans%8 == 0 {
+			l.values = append(l.values, 0)
+		}
+		l.values[len(l.values)-1] |= byte(v.Words[row]) << (l.booleans % 8)
+		l.booleans++
+	case format.Double:
+		l.values = binary.LittleEndian.AppendUint64(l.values, uint64(v.Words[row]))
+		l.extremes.floats.add(v.Floats()[row], less)
+		l.extremes.hasNaN = l.extremes.hasNaN || math.IsNaN(v.Floats()[row])
+	default:
+		l.values = appendInteger(l.values, l.stored, v.Words[row])
+		l.extremes.words.add(v.Words[row], less)
+	}
+}
+
+func appendInteger(out []byte, stored format.Type, word int64) []byte {
+	if stored == format.Int32 {
+		return binary.LittleEndian.AppendUint32(out, uint32(word))
+	}
+	return binary.LittleEndian.AppendUint64(out, uint64(word))
+}
+
+func appendWide(out []byte, wide vector.Wide) []byte {
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(out, uint64(wide.HighBits())), wide.LowBits())
+}
+
+func appendText(out []byte, text string) []byte {
+	return append(binary.LittleEndian.AppendUint32(out, uint32(len(text))), text...)
+}
+
+func (l *leafWriter) addText(text string) {
+	if l.plain {
+		l.values = appendText(l.values, text)
+		l.extremes.texts.add(text, less)
+		return
+	}
+	code, known := l.codes[text]
+	if !known {
+		if l.codes == nil {
+			l.codes = map[string]int32{}
+		}
+		code = int32(len(l.codes))
+		l.codes[text], l.dictionary = code, appendText(l.dictionary, text)
+		l.extremes.texts.add(text, less)
+	}
+	l.indexes = append(l.indexes, code)
+}
+
+// endPage encodes the current page. It always ends with a row.
+func (l *leafWriter) endPage() error {
+	if len(l.definitions) == 0 {
+		return nil
+	}
+	var body []byte
+	for i, levels := range [][]uint8{l.repetitions, l.definitions} {
+		if most := []uint8{l.most.repetition, l.most.definition}[i]; most > 0 {
+			runs, err := (&rle.Encoding{BitWidth: bits.Len8(most)}).EncodeLevels(nil, levels)
+			if err != nil {
+				return file.Failure("encode", strings.Join(l.path, "."), err)
+			}
+			body = append(binary.LittleEndian.AppendUint32(body, uint32(len(runs))), runs...)
+		}
+	}
+	page := format.DataPageHeader{NumValues: int32(len(l.definitions)), DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE}
+	var err error
+	if len(l.indexes) > 0 {
+		page.Encoding = format.RLEDictionary
+		l.values, err = new(rle.DictionaryEncoding).EncodeInt32(l.values, l.indexes)
+	}
+	for _, level := range l.definitions {
+		page.Statistics.NullCount += vector.Bit(level < l.most.definition)
+	}
+	l.scratch = append(append(l.scratch[:0], body...), l.values...)
+	var pageErr error
+	l.pages, pageErr = l.appendPage(l.pages, format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(page)}, l.scratch)
+	l.meta.NumValues += int64(len(l.definitions))
+	l.definitions, l.repetitions, l.values, l.indexes, l.booleans = l.definitions[:0], l.repetitions[:0], l.values[:0], l.indexes[:0], 0
+	l.plain = l.plain || len(l.dictionary) >= pageBytes/4
+	return file.Failure("encode", strings.Join(l.path, "."), errors.Join(err, pageErr))
+}
+
+func (l *leafWriter) appendPage(out []byte, header format.PageHeader, body []byte) ([]byte, error) {
+	if len(body) > math.MaxInt32/2 {
+		return out, errors.New("a page would be larger than 1GB")
+	}
+	l.compressed = l.writer.compress(l.compressed, body)
+	header.UncompressedPageSize, header.CompressedPageSize = int32(len(body)), int32(len(l.compressed))
+	header.CRC = int32(crc32.ChecksumIEEE(l.compressed))
+	encoded, err := thrift.Marshal(&compact, &header)
+	l.meta.TotalUncompressedSize += int64(len(encoded) + len(body))
+	l.meta.TotalCompressedSize += int64(len(encoded) + len(l.compressed))
+	return append(append(out, encoded...), l.compressed...), err
+}
+
+// endChunk writes the pages of the row group and returns their description.
+func (l *leafWriter) endChunk() (meta format.ColumnMetaData, err error) {
+	if err := l.endPage(); err != nil {
+		return meta, err
+	}
+	w := l.writer
+	l.meta.Type, l.meta.PathInSchema, l.meta.Codec = l.stored, l.path, w.codec
+	l.meta.Encoding = []format.Encoding{format.Plain, format.RLE}
+	if len(l.codes) > 0 {
+		l.meta.Encoding, l.meta.DictionaryPageOffset = append(l.meta.Encoding, format.RLEDictionary), w.offset
+		header := format.DictionaryPageHeader{NumValues: int32(len(l.codes))}
+		page, err := l.appendPage(nil, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, l.dictionary)
+		if err != nil {
+			return meta, file.Failure("encode", strings.Join(l.path, "."), err)
+		}
+		if err := w.write(page); err != nil {
+			return meta, err
+		}
+	}
+	l.meta.DataPageOffset = w.offset
+	l.meta.Statistics.MinValue, l.meta.Statistics.MaxValue = l.extremes.encode(l.stored)
+	meta, err = l.meta, w.write(l.pages)
+	clear(l.codes)
+	l.meta, l.pages, l.dictionary, l.plain, l.extremes = format.ColumnMetaData{}, l.pages[:0], l.dictionary[:0], false, extremes{}
+	return meta, err
+}
+
+// extremes is the least and the greatest value of a column. Only one of its ranges is in use.
+type extremes struct {
+	words  span[int64]
+	floats span[float64]
+	wides  span[vector.Wide]
+	texts  span[string]
+	hasNaN bool
+}
+
+type span[T any] struct {
+	least, most T
+	set         bool
+}
+
+func less[T int64 | float64 | string](a, b T) bool { return a < b }
+
+func (s *span[T]) add(value T, less func(a, b T) bool) {
+	if !s.set || less(value, s.least) {
+		s.least = value
+	}
+	if !s.set || less(s.most, value) {
+		s.most = value
+	}
+	s.set = true
+}
+
+// maxStatistic is the longest text that goes in the footer.
+const maxStatistic = 256
+
+func (e *extremes) encode(stored format.Type) (least, most []byte) {
+	switch {
+	case e.words.set:
+		return appendInteger(nil, stored, e.words.least), appendInteger(nil, stored, e.words.most)
+	case e.floats.set && !e.hasNaN:
+		// The format wants a zero to be -0 at the low end and +0 at the high end.
+		low, high := e.floats.least, e.floats.most
+		if low == 0 {
+			low = math.Copysign(0, -1)
+		}
+		if high == 0 {
+			high = math.Abs(high)
+		}
+		return binary.LittleEndian.AppendUint64(nil, math.Float64bits(low)), binary.LittleEndian.AppendUint64(nil, math.Float64bits(high))
+	case e.wides.set:
+		return appendWide(nil, e.wides.least), appendWide(nil, e.wides.most)
+	case e.texts.set && e.texts.least != "" && max(len(e.texts.least), len(e.texts.most)) <= maxStatistic:
+		return []byte(e.texts.least), []byte(e.texts.most)
+	}
+	return nil, nil
+}
