@@ -102,7 +102,9 @@ type AggregateCall struct {
 	Args     []*Column
 	Order    []*Column
 	Filter   *Column // may be nil
-	Pos      sqlerr.Pos
+	// Plain, if the call says DISTINCT, is the function without it. Only the planner uses it.
+	Plain *aggregate.Bound
+	Pos   sqlerr.Pos
 }
 
 // Columns implements Node.

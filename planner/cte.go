@@ -1,0 +1,59 @@
+package planner
+
+import (
+	"strings"
+
+	"github.com/winsql/winsql/internal/sqlerr"
+	"github.com/winsql/winsql/parser/ast"
+)
+
+// cte is a query named by WITH. Each use binds it anew, so that it has columns of its own and is
+// optimised for that use.
+type cte struct {
+	*ast.CTE
+	env       env // its surroundings; env.ctes is the one before it
+	recursive bool
+	unused    *relation // bound to check it, and kept for its first use
+}
+
+func (c *cte) find(name string) *cte {
+	for c != nil && !strings.EqualFold(c.Name, name) {
+		c = c.env.ctes
+	}
+	return c
+}
+
+// bindWith returns e with the CTEs of q.
+func (b *binder) bindWith(q *ast.Query, e env) (env, error) {
+	seen := map[string]bool{}
+	for _, with := range q.With {
+		key := strings.ToLower(with.Name)
+		if seen[key] {
+			return e, errorAt(with, sqlerr.Name, "WITH defines %q twice", with.Name)
+		}
+		seen[key] = true
+		c := &cte{CTE: with, env: e, recursive: q.Recursive}
+		var err error
+		if c.unused, err = b.bindCTE(c); err != nil {
+			return e, err
+		}
+		e.ctes = c
+	}
+	return e, nil
+}
+
+func (b *binder) bindCTE(c *cte) (*relation, error) {
+	result, err := b.bindQuery(c.Query, c.env)
+	if err != nil {
+		return nil, err
+	}
+	return result.renamed(ast.Alias{Name: c.Name, Columns: c.Columns}, "")
+}
+
+func (b *binder) useCTE(c *cte) (*relation, error) {
+	if result := c.unused; result != nil {
+		c.unused = nil
+		return result, nil
+	}
+	return b.bindCTE(c)
+}
