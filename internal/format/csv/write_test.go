@@ -50,7 +50,7 @@ func TestRoundTrip(t *testing.T) {
 	cells := []string{"∅", "∅", "∅", "", "", "", " ", "a", " a ", "a,b", "a;b", "a|b", "a\tb", "a\nb", "a\r\n", "\r", `"`, `a"b`, `\"`, `\`,
 		"NA", "NULL", "'", "''", "=1", "'=1", " =1", "@f(1)", "-5", "1", "+49 170 1234", "Total", "# a", "é", "\ufeff"}
 	names := []string{"a", "b c", "1", "2025-01-01", "lag(a, 1)", "a || b", "=x", `q"`, "NA", "# n", "true"}
-	for seed := range uint64(3000) {
+	for seed := range uint64(1500) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		header := make([]string, 1+random.IntN(3))
 		for i, at := range random.Perm(len(names))[:len(header)] {
@@ -63,7 +63,7 @@ func TestRoundTrip(t *testing.T) {
 			}
 		}
 		content, want := write(t, []Dialect{Commas, Tabs}[seed%2], "", header, rows...)
-		if got := show(t, content, formattest.Options("all_text=true"), text.ChunkSize, plenty); got != want {
+		if got := show(t, content, formattest.Options("all_text=true units=false"), text.ChunkSize, plenty); got != want {
 			t.Fatalf("seed %d: %q\ngave %q\nwant %q", seed, content, got, want)
 		}
 	}

@@ -14,6 +14,7 @@ type Coder struct {
 	Account *memory.Account
 
 	dict    vector.Dictionary
+	memos   sync.Pool
 	stopped atomic.Bool
 	mu      sync.Mutex
 	rows    int64
@@ -40,7 +41,16 @@ func (c *Coder) Store(out *vector.Vector, t vector.Type, texts []string, rows in
 		return
 	}
 	out.ResetCoded(t, &c.dict, len(texts))
-	c.dict.Intern(texts, out.Words)
+	if len(texts) < memoFrom {
+		c.dict.Intern(texts, out.Words)
+	} else {
+		m, ok := c.memos.Get().(*memo)
+		if !ok {
+			m = new(memo)
+		}
+		m.intern(&c.dict, texts, out.Words)
+		c.memos.Put(m)
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.rows += int64(rows)

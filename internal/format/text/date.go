@@ -17,15 +17,18 @@ const (
 )
 
 func (o order) readDate(cell string) (int64, bool) {
+	if len(cell) == len("2006-01-02") {
+		if days, ok := readISODate(Bytes(cell)); ok {
+			return days, true
+		}
+	}
 	days, rest, ok := o.cutDate(cell)
 	return days, ok && rest == ""
 }
 
 func (o order) readTimestamp(cell string) (int64, bool) {
-	if n := len(cell); n >= len("2006-01-02 15:04:05") && cell[4] == '-' && cell[13] == ':' && isDigit(cell[n-1]) {
-		if micros, ok := vector.ParseTimestamp(cell); ok {
-			return micros, true
-		}
+	if micros, ok := readISOTimestamp(cell); ok {
+		return micros, true
 	}
 	days, rest, ok := o.cutDate(cell)
 	if !ok || rest == "" {
