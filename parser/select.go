@@ -53,9 +53,9 @@ func (p *parser) selectItem() {
 		return
 	}
 	if p.at("AS", "(") {
-		fail(unsupported(p.ahead(1), "a list of aliases on a column").WithHint("use LATERAL VIEW f(...) t AS a, b"))
-	}
-	if alias := p.alias(); alias.Name != "" {
+		p.expect("AS")
+		p.leaf(ast.Alias{At: p.here(), Columns: p.names()})
+	} else if alias := p.alias(); alias.Name != "" {
 		p.leaf(alias)
 	}
 }
@@ -123,8 +123,14 @@ func (p *parser) hintArgument() ast.Expr {
 func (p *parser) convertSelect(node *ast.Select, carried *tidb.SelectStmt) {
 	node.Items = make([]ast.Item, len(carried.Fields.Fields)-1)
 	for i, field := range carried.Fields.Fields[1:] {
-		if node.Items[i].Expr = p.convertExpr(field.Expr); field.AsName.O != "" {
-			node.Items[i].Alias = p.noted(field.AsName).node.(ast.Ident)
+		if node.Items[i].Expr = p.convertExpr(field.Expr); field.AsName.O == "" {
+			continue
+		}
+		switch alias := p.noted(field.AsName).node.(type) {
+		case ast.Ident:
+			node.Items[i].Alias = alias
+		case ast.Alias:
+			node.Items[i].Columns = alias.Columns
 		}
 	}
 	node.From = p.convertRelation(carried.From.TableRefs)

@@ -369,6 +369,8 @@ type OrderItem struct {
 type Item struct {
 	Expr  Expr
 	Alias Ident
+	// Columns is the aliases of an item of a select list that has several, as in AS (a, b).
+	Columns []Ident
 }
 
 func (*Literal) expr()      {}

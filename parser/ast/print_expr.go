@@ -229,6 +229,9 @@ func (p *printer) item(item Item) {
 	if p.expr(item.Expr); item.Alias.Name != "" {
 		p.write(" AS ")
 		p.ident(item.Alias)
+	} else if len(item.Columns) > 0 {
+		p.write(" AS")
+		p.columns(item.Columns)
 	}
 }
 

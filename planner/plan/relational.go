@@ -61,6 +61,7 @@ type WorkScan struct {
 type SharedPlan struct {
 	Name string
 	Plan Node
+	Rows float64 // an estimate
 }
 
 // SharedScan reads a SharedPlan.
