@@ -54,7 +54,7 @@ type arranger struct {
 }
 
 func (o *optimizer) arrange(root plan.Node) plan.Node {
-	return (&arranger{optimizer: o}).visit(root, request{final: true}).node
+	return (&arranger{optimizer: o}).visit(root, request{final: !o.observed, observed: o.observed}).node
 }
 
 func (a *arranger) visit(node plan.Node, r request) (s stream) {
@@ -87,11 +87,16 @@ func (a *arranger) visit(node plan.Node, r request) (s stream) {
 		return a.windows(node, r)
 	default:
 		// After a join the order of ties is unspecified. Its padding also makes equal definitions differ.
-		_, join := node.(*plan.Join)
-		for _, input := range node.Inputs() {
+		// Only the join that stands for a subquery keeps the order of its left.
+		join, isJoin := node.(*plan.Join)
+		if scan, ok := node.(*plan.SharedScan); ok && r.observed {
+			scan.Source.Ordered = true
+		}
+		for i, input := range node.Inputs() {
+			observed := r.observed && (!isJoin || i == 0 && join.Kind >= plan.SingleJoin)
 			below := &arranger{optimizer: a.optimizer}
-			rows := below.visit(*input, request{observed: r.observed && !join})
-			if r.observed && !join {
+			rows := below.visit(*input, request{observed: observed})
+			if observed {
 				rows = below.restore(rows, nil)
 			}
 			*input = rows.node

@@ -205,6 +205,9 @@ func addWindow(s stream, calls []*windowCall) stream {
 
 // askForChecks has the call's Sort look for the mistakes that only the data can show.
 func (c *windowCall) askForChecks(node *plan.Sort) {
+	if c.written == nil {
+		return
+	}
 	for i, key := range c.order {
 		place := node.Partition + i
 		if key.Column.Type.Kind == vector.String && !slices.ContainsFunc(node.TextKeys, func(check plan.TextCheck) bool { return check.Key == place }) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/parser/ast"
+	"github.com/winsql/winsql/planner/plan"
 )
 
 // The limits on a plan, with its views and CTEs written out.
@@ -25,6 +26,9 @@ type binder struct {
 	relations, parts int
 	mentions         *mentions
 	views            []expansion // the views being bound, outermost first
+	shared           []*sharing
+	subqueries       map[subqueryUse]plan.Expr
+	repeats          bool // a part of the plan may run many times
 	// borrowed is where the statement names the stored SQL that is being bound, or 0.
 	borrowed sqlerr.Pos
 }

@@ -24,6 +24,12 @@ func (b *binder) bindCall(s *scope, call *ast.Call) (plan.Expr, error) {
 		return b.bindAggregate(s, call, name, f)
 	}
 	if b.scalarNamed(name) == nil {
+		if name == "grouping" || name == "grouping_id" {
+			return b.bindGroupingCall(s, call, name)
+		}
+		if isGenerator(name) {
+			return nil, misplacedGenerator(call)
+		}
 		if analytic.Lookup(name) != nil {
 			return nil, errorAt(call, sqlerr.Query, "%s is a window function and needs OVER", name).
 				WithHint("write %s(...) OVER (ORDER BY ...)", name)

@@ -7,13 +7,14 @@ import (
 	"github.com/winsql/winsql/parser/ast"
 )
 
-// cte is a query named by WITH. Each use binds it anew, so that it has columns of its own and is
-// optimised for that use.
+// cte is a query named by WITH. Unless it is shared, each use binds it anew, so that it has columns
+// of its own and is optimised for that use.
 type cte struct {
 	*ast.CTE
 	env       env // its surroundings; env.ctes is the one before it
 	recursive bool
-	unused    *relation // bound to check it, and kept for its first use
+	unused    *relation        // bound to check it, and kept for its first use
+	read      func() *relation // if set, gives each use: for a shared CTE, and inside a recursion
 }
 
 func (c *cte) find(name string) *cte {
@@ -34,15 +35,20 @@ func (b *binder) bindWith(q *ast.Query, e env) (env, error) {
 		seen[key] = true
 		c := &cte{CTE: with, env: e, recursive: q.Recursive}
 		var err error
+		before := b.relations
 		if c.unused, err = b.bindCTE(c); err != nil {
 			return e, err
 		}
+		b.share(c, b.relations-before)
 		e.ctes = c
 	}
 	return e, nil
 }
 
 func (b *binder) bindCTE(c *cte) (*relation, error) {
+	if c.recursive && c.isReadBy(c.Query) {
+		return b.bindRecursive(c)
+	}
 	result, err := b.bindQuery(c.Query, c.env)
 	if err != nil {
 		return nil, err
@@ -51,6 +57,9 @@ func (b *binder) bindCTE(c *cte) (*relation, error) {
 }
 
 func (b *binder) useCTE(c *cte) (*relation, error) {
+	if c.read != nil {
+		return c.read(), nil
+	}
 	if result := c.unused; result != nil {
 		c.unused = nil
 		return result, nil

@@ -15,6 +15,7 @@ type grouping struct {
 	keys    []*plan.Column             // the inputs of the Aggregate
 	columns plan.ExprMap[*plan.Column] // for the expression of each key, its column after grouping
 	calls   []plan.AggregateCall
+	sets    *groupingSets    // nil for a plain GROUP BY
 	byHash  map[uint64][]int // places in calls
 	input   plan.ColumnSet   // the columns of FROM
 	only    plan.Expr        // if not nil, the aggregates now being bound see only the rows that meet it
@@ -73,6 +74,9 @@ func (b *binder) bindGroupBy(input scope, sel *ast.Select) error {
 	s := input.in("GROUP BY")
 	if sel.GroupAll {
 		return b.groupByAll(s)
+	}
+	if slices.ContainsFunc(sel.GroupBy, isGroupingSets) {
+		return b.bindGroupingSets(s, sel.GroupBy)
 	}
 	for _, written := range sel.GroupBy {
 		e, err := b.bindGroupKey(s, written)
@@ -196,7 +200,11 @@ func (g *grouping) add(call plan.AggregateCall) *plan.Column {
 // build groups the rows of input, whose computed columns st defines.
 func (g *grouping) build(st *stage, input plan.Node) plan.Node {
 	node := &plan.Aggregate{Keys: g.keys, Calls: g.calls}
-	node.Input = st.supply(input, readColumns(node)...)
+	if g.sets != nil {
+		node.Input = g.sets.build(st, input, readColumns(node))
+	} else {
+		node.Input = st.supply(input, readColumns(node)...)
+	}
 	return node
 }
 

@@ -89,7 +89,7 @@ func Build(command ast.Command, catalog Catalog, options Options) (*Plan, error)
 		return nil, sqlerr.Place(err, command.Pos())
 	}
 	b.plan.Names = result.names()
-	b.plan.Root = (&optimizer{disabled: options.Disabled}).optimize(result.exact())
+	b.plan.Root = (&optimizer{disabled: options.Disabled}).optimizeAll(result.exact(), b.settleSharing(), len(b.subqueries) > 0 || b.repeats)
 	return b.plan, nil
 }
 

@@ -15,8 +15,23 @@ func (o *optimizer) pushFilters(root plan.Node) plan.Node { return o.push(root, 
 
 // push returns the rows of node that meet all conditions.
 func (o *optimizer) push(node plan.Node, conditions []plan.Expr) plan.Node {
-	if filter, ok := node.(*plan.Filter); ok {
-		return o.push(filter.Input, append(plan.Conjuncts(filter.Condition), conditions...))
+	switch node := node.(type) {
+	case *plan.Filter:
+		return o.push(node.Input, append(plan.Conjuncts(node.Condition), conditions...))
+	case *plan.Join:
+		left, right, above := routeAtJoin(node, conditions)
+		node.Left, node.Right = o.push(node.Left, left), o.push(node.Right, right)
+		return filtered(node, above)
+	case *plan.Union:
+		below, above := splitConditions(conditions, func(plan.Expr) bool { return true })
+		for i, branch := range node.Branches {
+			own, with := make([]plan.Expr, len(below)), replacements(node.Output, plan.Exprs(branch.Reads))
+			for c, condition := range below {
+				own[c] = plan.Substitute(condition, with)
+			}
+			node.Branches[i].Node = o.push(branch.Node, own)
+		}
+		return filtered(node, above)
 	}
 	var below []plan.Expr
 	if len(conditions) > 0 {
@@ -59,6 +74,11 @@ func passage(node plan.Node) func(plan.Expr) bool {
 			computed[node.Output[i]] = true
 		}
 		return func(condition plan.Expr) bool { return !computed.Meets(condition) }
+	case *plan.Explode:
+		if !plan.IsVolatile(node.Array) {
+			made := plan.ColumnSet{node.Position: true, node.Element: true}
+			return func(condition plan.Expr) bool { return !made.Meets(condition) && !plan.MayFail(condition) }
+		}
 	case *plan.Aggregate:
 		if len(node.Keys) > 0 {
 			return onlyKeys(node, node.Keys)

@@ -15,8 +15,9 @@ type rule struct {
 	apply func(*optimizer, plan.Node) plan.Node
 }
 
-// The rules that arrange asks about.
+// The rules that the binder or arrange asks about.
 const (
+	decorrelate  = "decorrelate"
 	shareSorts   = "share_sorts"
 	skipSorted   = "skip_sorted"
 	topN         = "top_n"
@@ -30,7 +31,10 @@ var rules []rule
 func init() {
 	rules = []rule{
 		{"fold_constants", (*optimizer).foldConstants},
+		{decorrelate, (*optimizer).decorrelate},
 		{"push_filters", (*optimizer).pushFilters},
+		{"order_joins", (*optimizer).orderJoins},
+		{"hash_joins", (*optimizer).hashJoins},
 		{"scan_bounds", (*optimizer).boundScans},
 		{"prune_columns", (*optimizer).pruneColumns},
 		{"split_distinct", (*optimizer).splitDistinct},
@@ -77,7 +81,11 @@ func ParseRules(list string) (RuleSet, error) {
 }
 
 // optimizer holds what lasts while the rules run on one statement.
-type optimizer struct{ disabled RuleSet }
+type optimizer struct {
+	disabled RuleSet
+	params   []*plan.Column // of the subquery that is being optimised
+	observed bool           // the order of the plan's rows can change a value in the plan that reads it
+}
 
 func (o *optimizer) enabled(rule string) bool { return !o.disabled[rule] }
 

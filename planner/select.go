@@ -17,6 +17,7 @@ type block struct {
 	// Rows have one set of computed columns before grouping, and another after it.
 	before, after *stage
 	windows       windowSet
+	generators    []*plan.Explode
 	outer         plan.ColumnSet // the columns of enclosing queries that it reads
 }
 
@@ -25,8 +26,9 @@ type item struct {
 	source  ast.Expr
 	name    string
 	aliased bool
-	input   plan.Expr // its value before grouping: known for a star, else found when asked for
-	expr    plan.Expr // its value after grouping
+	names   []ast.Ident // the aliases of a generator that has several
+	input   plan.Expr   // its value before grouping: known for a star, else found when asked for
+	expr    plan.Expr   // its value after grouping
 	column  *plan.Column
 	// windowed says that it holds a window function, itself or through an alias.
 	windowed bool
@@ -83,8 +85,9 @@ func (b *binder) bindSelect(sel *ast.Select, from *relation, order []ast.OrderIt
 
 	node := k.before.filter(from.node, where)
 	if k.grouping != nil {
-		node = k.after.filter(k.grouping.build(k.before, node), having)
+		node = k.grouping.build(k.before, node)
 	}
+	node = k.after.filter(k.generate(node), having)
 	// Every window must see the rows that QUALIFY drops.
 	node = k.after.filter(k.after.supply(node, k.windows.outputs...), qualify)
 	result := &relation{fields: make([]field, len(k.items))}
@@ -128,7 +131,7 @@ func (b *binder) listItems(s *scope, list []ast.Item) error {
 	for _, written := range list {
 		star, ok := written.Expr.(*ast.Star)
 		if !ok {
-			k.items = append(k.items, item{source: written.Expr, name: itemName(written), aliased: written.Alias.Name != ""})
+			k.items = append(k.items, item{source: written.Expr, name: itemName(written), aliased: written.Alias.Name != "", names: written.Columns})
 			continue
 		}
 		columns, err := b.expandStar(s, star)
@@ -154,9 +157,12 @@ func itemName(written ast.Item) string {
 
 func (b *binder) bindItems(s *scope) (err error) {
 	k := s.block
-	for i := range k.items {
-		item := &k.items[i]
+	for i := 0; i < len(k.items); i++ {
 		s.visible = i
+		if err := b.expandGenerator(s, i); err != nil {
+			return err
+		}
+		item := &k.items[i]
 		uses := k.windows.uses
 		e := item.input
 		if e == nil {

@@ -114,12 +114,3 @@ func (b *binder) bindTimeRange(call *ast.Call, name string, args []plan.Expr) (*
 	result.node = &plan.Filter{Input: node, Condition: beforeEnd}
 	return result, err
 }
-
-// explodeAll repeats the rows of input, with all their columns, for each element of an array.
-func explodeAll(input plan.Node, array plan.Expr, name string) *plan.Explode {
-	return &plan.Explode{
-		Input: input, Array: array, Kept: slices.Clone(input.Columns()),
-		Position: &plan.Column{Name: "pos", Type: vector.Int.Type()},
-		Element:  &plan.Column{Name: name, Type: array.ResultType().Element()},
-	}
-}

@@ -59,9 +59,10 @@ type WorkScan struct {
 // SharedPlan is a query that runs at most once in a statement, however often it is read. It reads
 // no column that it does not define.
 type SharedPlan struct {
-	Name string
-	Plan Node
-	Rows float64 // an estimate
+	Name    string
+	Plan    Node
+	Rows    float64 // an estimate
+	Ordered bool    // the order of its rows can change a value in a reader
 }
 
 // SharedScan reads a SharedPlan.
