@@ -16,7 +16,7 @@ func (p *parser) statement() ast.Statement {
 	p.params, p.depth = params{}, depth{}
 	statement := ast.Statement{Start: int(p.peek().start), End: int(p.tokens[len(p.tokens)-2].end)}
 	p.translate("the end of the statement", func(c carrier) { statement.Command = c.command() })
-	statement.Params = p.params.names
+	statement.Params, statement.Numbered = p.params.names, p.params.style == '$'
 	return statement
 }
 

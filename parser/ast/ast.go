@@ -49,6 +49,7 @@ type Statement struct {
 	Command    Command
 	Start, End int      // script[Start:End] is the statement, without its semicolon
 	Params     []string // the name of the parameter with Index i+1, or "" for ? and $n
+	Numbered   bool     // its parameters are written $n
 }
 
 // Ident is a name of one part. Its Name is empty where it was left out.
