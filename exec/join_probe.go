@@ -245,7 +245,7 @@ func (op *probeOperator) existence() (*vector.Batch, error) {
 
 func (op *probeOperator) findMatches() error {
 	matches := op.matches.Words
-	if op.condition == nil && op.test == nil && op.table.rows.Len > 0 {
+	if op.join.IgnoresRepeats() && op.table.rows.Len > 0 {
 		for i, id := range op.ids {
 			matches[i] |= vector.Bit(id >= 0)
 		}

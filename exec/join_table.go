@@ -17,7 +17,7 @@ type joinTable struct {
 	rows    *vector.Batch // without the keys
 	index   *hashtable.Sharded
 	// The rows whose key has id k are byKey[starts[k]:starts[k+1]], rising. If no key has two rows,
-	// both are nil, and an id is its row.
+	// both are nil, and an id is its row. They are also nil for a join that reads no row.
 	starts, byKey []int32
 }
 
@@ -53,7 +53,7 @@ func (t *joinTable) fill(q *query, j *join, rows *spooled) error {
 	if t.index, err = hashtable.Build(q.Team, all.Columns[:len(j.Keys)], ids); err != nil {
 		return err
 	}
-	if t.index.Len() == all.Len && slices.IsSorted(ids) {
+	if j.IgnoresRepeats() || t.index.Len() == all.Len && slices.IsSorted(ids) {
 		return nil
 	}
 	return t.group(q, ids, t.index.Len())

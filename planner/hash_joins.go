@@ -112,6 +112,19 @@ func (h hashing) join(join *plan.Join, left, right hashed) {
 		right = left
 	}
 	join.Retain = h.repeated && !right.varies && !slices.ContainsFunc(join.Keys, func(key plan.JoinKey) bool { return h.varies(key.Right) })
+	// These joins cannot swap, but a right side that is much the larger is likely to repeat its keys.
+	if swap && join.IgnoresRepeats() && len(join.Keys) > 0 && right.size.rows > 4*left.size.rows {
+		keepDistinctKeys(join)
+	}
+}
+
+// keepDistinctKeys reduces the right side of a join to its keys, once each.
+func keepDistinctKeys(join *plan.Join) {
+	keys := &plan.Project{Input: join.Right}
+	for i, key := range join.Keys {
+		join.Keys[i].Right = define(keys, "key", key.Right)
+	}
+	join.Right = &plan.Aggregate{Input: keys, Keys: slices.Clone(keys.Output)}
 }
 
 func swapSides(join *plan.Join) {

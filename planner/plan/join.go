@@ -58,6 +58,9 @@ type JoinKey struct {
 	NullsEqual  bool
 }
 
+// IgnoresRepeats reports whether the join asks of Right only which keys it has.
+func (n *Join) IgnoresRepeats() bool { return !n.Kind.Pairs() && n.Condition == nil && n.Test == nil }
+
 // Columns implements Node.
 func (n *Join) Columns() []*Column { return n.Output }
 
