@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"io"
 	"io/fs"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/winsql/winsql/internal/format/file"
+	"github.com/winsql/winsql/internal/parallel"
 	"github.com/winsql/winsql/internal/scan"
 	"github.com/winsql/winsql/internal/sqlerr"
 )
@@ -132,11 +134,25 @@ func (a *Access) spooled(resources scan.Resources, name string, open func() (io.
 		}
 		defer pipe.Close()
 		s.spooler = file.NewSpooler(resources)
-		s.file, s.err = s.spooler.Spool(name, pipe)
+		reader := interruptible(resources.Team, pipe)
+		defer reader.Close()
+		s.file, s.err = s.spooler.Spool(name, reader)
 		if a.streams == nil {
 			a.streams = map[string]stream{}
 		}
 		a.streams[name] = s
 	}
 	return s.file, s.err
+}
+
+// interruptible returns a reader that gives up when the statement is stopped, even if pipe is silent.
+func interruptible(team parallel.Team, pipe io.Reader) io.ReadCloser {
+	reader, writer := io.Pipe()
+	stop := context.AfterFunc(team.Context, func() { writer.CloseWithError(team.Err()) })
+	go func() {
+		defer stop()
+		_, err := io.Copy(writer, pipe)
+		writer.CloseWithError(err)
+	}()
+	return reader
 }

@@ -39,8 +39,8 @@ var formats = []format{
 	{"parquet", []string{"parquet", "pq", "parq"}, parquet.Recognize, parquet.Read, parquet.NewWriter},
 	{"jsonl", []string{"jsonl", "ndjson"}, jsonl.Recognize, jsonl.Read, jsonl.NewLinesWriter},
 	{"json", []string{"json"}, nil, jsonl.Read, jsonl.NewArrayWriter},
-	{"csv", []string{"csv"}, func([]byte) bool { return true }, csv.Commas.Read, csv.Commas.NewWriter},
-	{"tsv", []string{"tsv", "tab"}, nil, csv.Tabs.Read, csv.Tabs.NewWriter},
+	{"csv", []string{"csv"}, func([]byte) bool { return true }, csv.Read, csv.Commas.NewWriter},
+	{"tsv", []string{"tsv", "tab"}, nil, csv.Read, csv.Tabs.NewWriter},
 }
 
 // Names returns the names of the formats.

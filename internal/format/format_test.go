@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -218,6 +219,13 @@ func TestCancel(t *testing.T) {
 	_, err := Open(resources, access, "f.csv", "", nil, func(string) bool { cancel(); return true })
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got the error %v", err)
+	}
+	silent, writer := io.Pipe()
+	defer writer.Close()
+	resources.Context, cancel = context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	if _, err := Open(resources, Unrestricted(silent), "-", "", nil, nil); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("a silent pipe gave the error %v", err)
 	}
 }
 

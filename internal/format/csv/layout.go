@@ -84,7 +84,7 @@ func (s *settings) bestSample(data string, final bool) (best *sample) {
 	if s.delim != "" {
 		candidates = []string{s.delim}
 	}
-	bestScore := 0.0
+	bestScore, faulty := 0.0, (*sample)(nil)
 	for _, delimiter := range candidates {
 		if len(candidates) > 1 && !strings.Contains(data, delimiter) {
 			continue
@@ -92,18 +92,18 @@ func (s *settings) bestSample(data string, final bool) (best *sample) {
 		this := s.sampleWith(delimiter, data, at, final)
 		if score := this.score(); score > bestScore || len(candidates) == 1 {
 			best, bestScore = this, score
+		} else if this.fault != nil && this.fault.PastLimit || this.isTableBelowLine() {
+			faulty = this
 		}
 	}
-	if best == nil {
-		best = s.sampleWith("", data, at, final)
-		// Rows of several values below one line are not a column, unless they are decimal commas.
-		if commas := s.sampleWith(s.usual, data, at, final); commas.isTableBelowLine() {
-			return commas
-		}
+	if best = cmp.Or(best, faulty); best == nil {
+		return s.sampleWith("", data, at, final)
 	}
 	return best
 }
 
+// isTableBelowLine reports whether rows of several values stand below a row of one. They are then no
+// single column, unless what splits them is a decimal comma.
 func (s *sample) isTableBelowLine() bool {
 	return len(s.rows) > 1 && s.width > 1 && !slices.ContainsFunc(s.rows[1:], func(r row) bool {
 		_, typed := r.count()
@@ -154,9 +154,6 @@ func (s *sample) isBroken() bool {
 func (s *settings) newLayout(f *file.File, from *sample) (*layout, error) {
 	top, rows := from.rows[from.first], from.rows[from.first:]
 	l := &layout{settings: s, syntax: from.syntax, width: len(top.fields), part: text.Part{File: f, Start: int64(top.start), End: f.Size}}
-	if l.width > file.MaxColumns {
-		return nil, f.PastLimit(0, "the file has %d columns; the limit is %d", l.width, file.MaxColumns)
-	}
 	l.names = make([]string, l.width)
 	if from.hasHeader {
 		if rows, l.part.Start = rows[1:], int64(top.end); len(rows) > 0 && (s.units == yes || s.units == guess && isUnits(rows)) {
@@ -181,14 +178,19 @@ func (l *layout) readHeader(header row, rows []row) {
 		name, _ := l.bareCell(l.value(f))
 		l.names[i] = strings.Clone(norm.NFC.String(strings.Trim(cmp.Or(name, f.text), " \t\u00a0\ufeff")))
 	}
-	unused := func(from int) bool {
-		return !slices.ContainsFunc(rows, func(r row) bool { return len(r.fields) > from && !isEmpty(r.fields[from:]) })
+	used := 1
+	for _, r := range rows {
+		for i := used; i < len(r.fields); i++ {
+			if r.fields[i].text != "" {
+				used = i + 1
+			}
+		}
 	}
-	for n := len(l.names); n > 1 && l.names[n-1] == "" && unused(n-1); n-- {
+	for n := len(l.names); n > used && l.names[n-1] == ""; n-- {
 		l.names = l.names[:n-1]
 	}
-	if len(rows) > 0 && len(rows[0].fields) >= len(l.names) && unused(len(l.names)) &&
-		!slices.ContainsFunc(rows[:max(1, len(rows)-1)], func(r row) bool { return len(r.fields) != len(rows[0].fields) }) {
+	if len(rows) > 0 && len(rows[0].fields) >= len(l.names) && used <= len(l.names) &&
+		!slices.ContainsFunc(rows, func(r row) bool { return len(r.fields) != len(rows[0].fields) }) {
 		l.width = len(rows[0].fields)
 	}
 }

@@ -15,15 +15,6 @@ import (
 	"github.com/winsql/winsql/internal/vector"
 )
 
-// Dialect is a delimiter: the one that is written, and the one that is expected in reading.
-type Dialect string
-
-// The dialects that have a file extension.
-const (
-	Commas Dialect = ","
-	Tabs   Dialect = "\t"
-)
-
 // choice is an option that is guessed unless it is given.
 type choice uint8
 
@@ -42,7 +33,7 @@ func (c *choice) set(on bool) {
 // settings is the options of read_csv.
 type settings struct {
 	text.Settings
-	usual, delim                   string
+	delim                          string
 	quoteMark, escapeMark, decimal byte
 	header, units, blankRows       choice
 	skip, footer                   int // -1 unless given
@@ -50,8 +41,8 @@ type settings struct {
 	raw                            bool
 }
 
-func (d Dialect) settings(options file.Options) (*settings, error) {
-	s := &settings{usual: string(d), quoteMark: '"', skip: -1, footer: -1}
+func newSettings(options file.Options) (*settings, error) {
+	s := &settings{quoteMark: '"', skip: -1, footer: -1}
 	character := func(target *byte, allowed string, expected file.Expected) func(vector.Value) error {
 		return file.Text(func(value string) error {
 			if len(value) != 1 || !strings.Contains(allowed, value) {
@@ -100,10 +91,10 @@ type table struct {
 }
 
 // Read returns the rows of delimited files, whose columns are matched by name.
-func (d Dialect) Read(input file.Input) (file.Table, error) { return d.read(input, text.ChunkSize) }
+func Read(input file.Input) (file.Table, error) { return read(input, text.ChunkSize) }
 
-func (d Dialect) read(input file.Input, chunkSize int64) (file.Table, error) {
-	s, err := d.settings(input.Options)
+func read(input file.Input, chunkSize int64) (file.Table, error) {
+	s, err := newSettings(input.Options)
 	if err != nil {
 		return nil, err
 	}

@@ -16,8 +16,8 @@ import (
 const plenty = 1 << 30
 
 func show(t testing.TB, content string, options file.Options, chunkSize, limit int64) string {
-	read := func(input file.Input) (file.Table, error) { return Commas.read(input, chunkSize) }
-	return formattest.Show(read, formattest.Input(t, limit, content, options))
+	inChunks := func(input file.Input) (file.Table, error) { return read(input, chunkSize) }
+	return formattest.Show(inChunks, formattest.Input(t, limit, content, options))
 }
 
 type example struct{ name, content, options, want string }
@@ -109,6 +109,7 @@ func TestLayouts(t *testing.T) {
 		{"header off", "a,b\nc,d\n", "header=false", "_c0 string|_c1 string\na|b\nc|d"},
 		{"header on", "1,2\n3,4\n", "header=true names=x", "x bigint|2 bigint\n3|4"},
 		{"years as names", "land,2020,2021,2022\nFR,1,2,3\nDE,4,5,6\n", "", "land string|2020 bigint|2021 bigint|2022 bigint\nFR|1|2|3\nDE|4|5|6"},
+		{"amounts like years", "a,2000,1950\nb,1,2\n", "", "_c0 string|_c1 bigint|_c2 bigint\na|2000|1950\nb|1|2"},
 		{"dates as names", "land,1/22/20,1/23/20\nFR,1,2\n", "", "land string|1/22/20 bigint|1/23/20 bigint\nFR|1|2"},
 		{"row labels", ",a,b\n0,x,y\n1,z,w\n", "", "_c0 bigint|a string|b string\n0|x|y\n1|z|w"},
 		{"repeated names", "a,A,a_1\n1,2,3\n", "", "a bigint|A_2 bigint|a_1 bigint\n1|2|3"},
@@ -189,7 +190,7 @@ func TestRefusals(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	wide := strings.Repeat("a,", file.MaxColumns) + "a\n"
-	formattest.Check(t, show(t, wide, nil, text.ChunkSize, plenty), "error: f: the file has 50001 columns")
+	formattest.Check(t, show(t, wide, nil, text.ChunkSize, plenty), "error: f, line 1: the row has more than 50000 fields")
 	long := "a,b\n" + strings.Repeat("1,2\n", 200) + "1,\"" + strings.Repeat("x", file.MaxRecordSize+text.ChunkSize+1)
 	formattest.Check(t, show(t, long, nil, text.ChunkSize, plenty), "error: f, line 202: the record is larger than the limit of 64MB")
 }
@@ -203,7 +204,7 @@ func TestWholeColumnSettlesItsType(t *testing.T) {
 	content.WriteString("400000,0.5,1/13/2025,3/4/2025\n")
 	input := formattest.Input(t, plenty, content.String(), nil)
 	input.Wanted = func(name string) bool { return name != "unused" }
-	table, err := Commas.Read(input)
+	table, err := Read(input)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -230,7 +231,7 @@ func TestOnlyRepeatingTextIsCoded(t *testing.T) {
 		fmt.Fprintf(&content, "k%d,u%d\n", i%9, i)
 	}
 	input := formattest.Input(t, plenty, content.String(), nil)
-	table, err := Commas.Read(input)
+	table, err := Read(input)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,9 +2,11 @@ package csv
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math/bits"
 	"strings"
 
+	"github.com/winsql/winsql/internal/format/file"
 	"github.com/winsql/winsql/internal/format/text"
 )
 
@@ -52,7 +54,9 @@ func (s *scanner) record() error {
 			end := s.fieldEnd(at)
 			f.text, at = trim(data[at:end]), end
 		}
-		s.fields = append(s.fields, f)
+		if s.fields = append(s.fields, f); len(s.fields) > file.MaxColumns {
+			return &text.Fault{Offset: s.at, PastLimit: true, Message: fmt.Sprintf("the row has more than %d fields, which is the limit", file.MaxColumns)}
+		}
 		switch {
 		case at == len(data) || at+1 == len(data) && data[at] == '\r':
 			if !s.final {

@@ -3,6 +3,7 @@ package csv
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/winsql/winsql/internal/format/text"
@@ -105,7 +106,7 @@ func usualShape(rows []row, column int) (usual text.Shape, example field) {
 // headerVotes weighs whether row i names the rows below it: each column in which it is unlike them
 // is a vote for, and each in which it is a value like theirs is a vote against.
 func (s *sample) headerVotes(i int) (votes int) {
-	r, lastYear := &s.rows[i], ""
+	r := &s.rows[i]
 	for column, f := range r.fields {
 		shape := r.shape(column)
 		usual, example := usualShape(s.below(i), column)
@@ -113,14 +114,8 @@ func (s *sample) headerVotes(i int) (votes int) {
 		case shape == text.Nothing || shape == text.Words && usual <= text.Words:
 		case f.quoted && !example.quoted && !strings.Contains(f.text, ",") || usual > text.Words && shape != usual:
 			votes++
-		case isYear(f.text) && f.text != lastYear && usual != text.Nothing && !isYear(example.text):
-			// One such number may be chance; several are the columns of a table by years.
-			if lastYear != "" || column > 0 && len(r.fields) == 2 {
-				votes += 2
-			} else {
-				votes--
-			}
-			lastYear = f.text
+		case usual != text.Nothing && year(example.text) == 0 && r.hasRunOfYears(column):
+			votes++
 		case usual != text.Words:
 			votes--
 		}
@@ -128,8 +123,21 @@ func (s *sample) headerVotes(i int) (votes int) {
 	return votes
 }
 
-func isYear(cell string) bool {
-	return len(cell) == 4 && cell >= "1900" && cell <= "2099" && text.ShapeOf(cell) == text.Number && !strings.ContainsAny(cell, ".,")
+// hasRunOfYears reports whether a cell is a year, and the cell on either side of it a year close by.
+func (r *row) hasRunOfYears(column int) bool {
+	this := year(r.fields[column].text)
+	return this != 0 && slices.ContainsFunc(r.fields[max(0, column-1):min(len(r.fields), column+2)], func(f field) bool {
+		other := year(f.text)
+		return other != this && max(other-this, this-other) <= 10
+	})
+}
+
+// year returns the year that a cell may be, or 0.
+func year(cell string) int {
+	if n, err := strconv.Atoi(cell); err == nil && n >= 1900 && n < 2100 {
+		return n
+	}
+	return 0
 }
 
 // isFull reports whether row i has a value above each column that is in use. The first may lack one,

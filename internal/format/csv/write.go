@@ -10,6 +10,15 @@ import (
 	"github.com/winsql/winsql/internal/vector"
 )
 
+// Dialect is the delimiter that is written unless an option names another.
+type Dialect string
+
+// The dialects that have a file extension.
+const (
+	Commas Dialect = ","
+	Tabs   Dialect = "\t"
+)
+
 // writer writes rows so that reading gives them back: NULL is nothing, and text has quotes if it
 // is empty or would be read as something else.
 type writer struct {
@@ -57,6 +66,7 @@ func (w *writer) header(fields []vector.Field) {
 }
 
 func (w *writer) Write(batch *vector.Batch) error {
+	unusual := !strings.Contains(delimiters, w.delimiter) // so a number or a date may hold it
 	for row := range batch.Len {
 		start := len(w.out.Bytes)
 		for i, column := range batch.Columns {
@@ -68,7 +78,7 @@ func (w *writer) Write(batch *vector.Batch) error {
 				w.out.Bytes = append(w.out.Bytes, w.null...)
 			case kind == vector.String || kind == vector.Binary:
 				w.text(column.Text(row), isTotal(column.Text(row)))
-			case kind > vector.Timestamp || !strings.Contains(delimiters, w.delimiter):
+			case kind > vector.Timestamp || unusual:
 				w.scratch = column.AppendText(w.scratch[:0], row)
 				w.text(text.View(w.scratch), false)
 			default:
