@@ -89,7 +89,7 @@ func (s Statement) locate(err error) error {
 	}
 	var pos sqlerr.Pos
 	if match := unresolved.FindStringSubmatch(refused.message); match != nil {
-		wanted := strings.ReplaceAll(match[1], "`", "")
+		wanted := strings.ReplaceAll(strings.TrimSuffix(match[1], "."), "`", "")
 		ast.Walk(s.Command, func(node ast.Node) bool {
 			if pos == 0 && strings.EqualFold(nameOf(node), wanted) {
 				pos = node.Pos()
