@@ -52,6 +52,16 @@ func Names() []string {
 	return names
 }
 
+// Functions returns the names of the table functions that read a file.
+func Functions() (names []string) {
+	for _, f := range formats {
+		for _, name := range slices.Compact(append([]string{f.name}, f.extensions...)) {
+			names = append(names, "read_"+name, "read_"+name+"_auto")
+		}
+	}
+	return names
+}
+
 // ForFunction returns the format that a table function such as read_csv reads.
 func ForFunction(function string) (name string, ok bool) {
 	name, ok = strings.CutPrefix(strings.TrimSuffix(strings.ToLower(function), "_auto"), "read_")

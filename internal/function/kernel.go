@@ -267,7 +267,13 @@ func constantCode(value vector.Value) code {
 
 // apply runs a function on n rows. Rows that fail are null in the result, which comes with the error.
 func apply(function *Bound, n int, args ...*vector.Vector) (*vector.Vector, error) {
-	out := vector.New(function.Result, n)
+	out := new(vector.Vector)
+	return out, function.Apply(args, n, out)
+}
+
+// Apply resets out to the function of n rows. It may replace coded text in args by its decoding.
+func (function *Bound) Apply(args []*vector.Vector, n int, out *vector.Vector) error {
+	out.Reset(function.Result, n)
 	for i, arg := range args {
 		if arg.Dict != nil && !function.SeesCodes {
 			args[i] = arg.Flat(new(vector.Vector))
@@ -276,7 +282,7 @@ func apply(function *Bound, n int, args ...*vector.Vector) (*vector.Vector, erro
 			out.AddNulls(arg)
 		}
 	}
-	return out, function.Kernel(args, out)
+	return function.Kernel(args, out)
 }
 
 // Evaluate computes a function of values that have its parameter types.

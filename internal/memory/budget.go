@@ -10,17 +10,24 @@ import (
 
 // Budget is the memory that all the queries of a database share.
 type Budget struct {
-	limit   int64
+	limit   atomic.Int64
 	used    atomic.Int64
 	tempDir string
 }
 
 // NewBudget returns a budget of limit bytes whose spill files go in tempDir, or in the system's
 // temporary folder if that is "".
-func NewBudget(limit int64, tempDir string) *Budget { return &Budget{limit: limit, tempDir: tempDir} }
+func NewBudget(limit int64, tempDir string) *Budget {
+	b := &Budget{tempDir: tempDir}
+	b.SetLimit(limit)
+	return b
+}
+
+// SetLimit changes the size of the budget. What is reserved already stays so.
+func (b *Budget) SetLimit(limit int64) { b.limit.Store(limit) }
 
 // Limit returns the size of the budget in bytes.
-func (b *Budget) Limit() int64 { return b.limit }
+func (b *Budget) Limit() int64 { return b.limit.Load() }
 
 // Used returns the bytes that are reserved.
 func (b *Budget) Used() int64 { return b.used.Load() }
@@ -36,7 +43,7 @@ func (b *Budget) Open() *Account { return &Account{Budget: b} }
 
 // TryReserve reserves memory for data that could spill instead. Such data gets at most half of the
 // budget, which leaves room to sort it and for work that cannot spill.
-func (a *Account) TryReserve(bytes int64) bool { return a.reserve(bytes, a.limit/2) }
+func (a *Account) TryReserve(bytes int64) bool { return a.reserve(bytes, a.Limit()/2) }
 
 // floor is the working memory that every account may have, however small the limit.
 const floor = 16 << 20
@@ -45,8 +52,8 @@ const floor = 16 << 20
 func (a *Account) Reserve(bytes int64, what string) error {
 	if a.held.Load()+bytes <= floor {
 		a.Force(bytes)
-	} else if !a.reserve(bytes, a.limit) {
-		return sqlerr.New(sqlerr.Limit, "%s needs more than the memory limit of %s", what, FormatSize(a.limit)).
+	} else if !a.reserve(bytes, a.Limit()) {
+		return sqlerr.New(sqlerr.Limit, "%s needs more than the memory limit of %s", what, FormatSize(a.Limit())).
 			WithHint("raise --memory-limit, or memory_limit in the DSN")
 	}
 	return nil

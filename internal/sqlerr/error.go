@@ -82,6 +82,17 @@ func Place(err error, pos Pos) error {
 	return &placed
 }
 
+// Prefix says what err concerns, as in "column x", before its message. Other errors pass through.
+func Prefix(err error, subject string) error {
+	var e *Error
+	if !errors.As(err, &e) {
+		return err
+	}
+	prefixed := *e
+	prefixed.Message = subject + ": " + e.Message
+	return &prefixed
+}
+
 // Unplace drops the position of an error that came from other text, such as a view's.
 func Unplace(err error) error {
 	var e *Error
