@@ -24,7 +24,7 @@ type queryCommand struct {
 	Output      string           `short:"o" placeholder:"FILE" help:"Write the result to a file, in the format of its extension."`
 	Format      string           `placeholder:"NAME" help:"The output format: ${formats}."`
 	Raw         bool             `help:"In CSV, put no apostrophe before text that a spreadsheet would run."`
-	Remote      string           `env:"WINSQL_REMOTE" placeholder:"URL" help:"Run on a Spark cluster, such as sc://host:15002. Files are uploaded as temporary views."`
+	Remote      string           `placeholder:"URL" help:"Run on a Spark cluster, such as sc://host:15002. Files are uploaded as temporary views."`
 	Threads     int              `placeholder:"N" help:"The threads for each query (default: all cores)."`
 	MemoryLimit string           `placeholder:"SIZE" help:"Spill to disk past this size, such as 256MB (default: half the memory)."`
 	TempDir     string           `placeholder:"DIR" help:"The folder for spill files (default: the system's)."`
