@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 
+	_ "github.com/winsql/winsql"
 	"github.com/winsql/winsql/internal/render"
 	"github.com/winsql/winsql/sqllogictest"
 )

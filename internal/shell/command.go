@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/winsql/winsql/internal/engine"
 	"github.com/winsql/winsql/internal/format"
 	"github.com/winsql/winsql/internal/sqlerr"
 )
@@ -80,7 +81,7 @@ Tab completes, Ctrl-R searches the history, and Ctrl-C cancels.
 func (s *Shell) describeFunction(name string) error {
 	var names []string
 	var text strings.Builder
-	for _, doc := range functions() {
+	for _, doc := range engine.Functions() {
 		spellings := append([]string{doc.Name}, doc.Aliases...)
 		if names = append(names, spellings...); !slices.Contains(spellings, name) {
 			continue

@@ -11,7 +11,7 @@ import (
 
 	"github.com/reeflective/readline"
 
-	"github.com/winsql/winsql/internal/function"
+	"github.com/winsql/winsql/internal/engine"
 	"github.com/winsql/winsql/internal/render"
 	"github.com/winsql/winsql/parser"
 	"github.com/winsql/winsql/parser/ast"
@@ -19,8 +19,6 @@ import (
 
 // completionPatience is how long Tab waits for the columns of large files.
 const completionPatience = time.Second
-
-func functions() []function.Doc { return nil }
 
 // suggestions gathers what could replace the word before the cursor.
 type suggestions struct {
@@ -129,7 +127,7 @@ func (s *Shell) offerColumns(ctx context.Context, g *suggestions, statement stri
 }
 
 func offerFunctions(g *suggestions) {
-	for _, doc := range functions() {
+	for _, doc := range engine.Functions() {
 		for _, name := range append([]string{doc.Name}, doc.Aliases...) {
 			g.offer("functions", name, name)
 		}

@@ -42,7 +42,7 @@ func (l local) Prepare(script string) ([]Statement, error) {
 			if err != nil {
 				return nil, err
 			}
-			return &Result{Rows: result, Fields: result.Fields, Affected: result.Affected, Plan: false}, nil
+			return &Result{Rows: result, Fields: result.Fields, Affected: result.Affected, Plan: result.Plan}, nil
 		}
 	}
 	return statements, nil
