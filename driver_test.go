@@ -262,7 +262,7 @@ func TestSqlx(t *testing.T) {
 	db := sqlx.MustConnect("winsql", "")
 	defer db.Close()
 	db.MustExec("CREATE TABLE prices (ticker STRING, close DECIMAL(6,2))")
-	must(t, failure(db.NamedExec("INSERT INTO prices VALUES (:ticker, :close)", []price{{"A", 1.5, nil}, {"A", 2, nil}})))
+	must(t, failure(db.NamedExec("INSERT INTO prices (ticker, close) VALUES (:ticker, :close)", []price{{"A", 1.5, nil}, {"A", 2, nil}})))
 	must(t, winsql.Append(t.Context(), db, "prices", []struct{ Ticker string }{{"B"}}))
 	query, args, err := sqlx.In("SELECT *, lag(close) OVER (ORDER BY close) AS prev_close FROM prices WHERE ticker IN (?)", []string{"A", "C"})
 	must(t, err)

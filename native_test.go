@@ -118,16 +118,15 @@ func TestAppend(t *testing.T) {
 func TestIterators(t *testing.T) {
 	db, ctx := open(t, ""), t.Context()
 	type row struct{ N int }
-	returned := false
+	returned := make(chan struct{})
 	must(t, winsql.RegisterSeq(ctx, db, "endless", func(yield func(*row) bool) {
 		for reused := new(row); yield(reused); {
 			reused.N++
 		}
-		returned = true
+		close(returned)
 	}))
-	if expect(t, db, "0; 1; 2", "SELECT * FROM endless LIMIT 3"); !returned {
-		t.Error("the iterator outlived its query")
-	}
+	expect(t, db, "0; 1; 2", "SELECT * FROM endless LIMIT 3")
+	<-returned
 	must(t, winsql.RegisterSeq2(ctx, db, "failing", func(yield func(row, error) bool) { yield(row{}, io.ErrUnexpectedEOF) }))
 	if _, err := db.Exec("SELECT * FROM failing"); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("got %v", err)

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"reflect"
 	"sync/atomic"
+	"time"
 
 	"github.com/winsql/winsql/internal/scan"
 	"github.com/winsql/winsql/internal/sqlerr"
@@ -211,12 +212,20 @@ func (c *seqChunks[T]) next() (int, func(int) Cells, error) {
 	}
 }
 
-// close waits for the iterator to return, unless the query is cancelled.
+// patience is how long the end of a query waits for an iterator to return. One that is blocked
+// returns later, at its next row.
+const patience = 50 * time.Millisecond
+
 func (c *seqChunks[T]) close() {
 	c.stopped.Store(true)
 	close(c.stop)
-	for n := 1; n > 0; {
-		n, _, _ = c.next()
+	timeout := time.After(patience)
+	for running := true; running; {
+		select {
+		case _, running = <-c.filled:
+		case <-timeout:
+			return
+		}
 	}
 }
 
