@@ -58,7 +58,7 @@ func (q *query) startWindow(top *plan.Window) (_ stage, err error) {
 		chain.record(l-1, 0, began)
 	}
 	for _, section := range chain.sections {
-		if len(section.Parts) == 1 && section.Rows <= 2*chain.LargeRows() {
+		if len(section.Parts) == 1 {
 			chain.pieces = append(chain.pieces, windowPiece{part: section.Parts[0]})
 		} else {
 			chain.addLarge(section, needsKeys || chain.checker != nil)

@@ -24,7 +24,7 @@ func (s *Sorter) newRouter(chunks []*chunk, buckets int) (*router, error) {
 		b.keys[k] = order.Key{Values: s.sortable(k, sample, new(vector.Vector)), Descending: key.Descending, NullsLast: key.NullsLast}
 	}
 	b.target = max(1, sample.Len/buckets)
-	b.large = max(2*b.target, int(float64(s.LargeRows())*float64(sample.Len)/float64(s.rows)))
+	b.large = max(2*b.target, int(float64(s.largeRows())*float64(sample.Len)/float64(s.rows)))
 	b.build(new(order.Sorter).Sort(b.keys, sample.Len).Rows, 0, 0)
 	return &b.router, nil
 }

@@ -82,8 +82,8 @@ func (s *Sorter) Types() []vector.Type { return s.types }
 // RowBytes estimates the size of a row. It is known after Finish.
 func (s *Sorter) RowBytes() int { return s.rowBytes }
 
-// LargeRows is the size from which a partition is shared among workers.
-func (s *Sorter) LargeRows() int { return max(2*s.bucketRows(), min(64, s.BatchSize)*s.BatchSize) }
+// largeRows is the size from which a partition is shared among workers.
+func (s *Sorter) largeRows() int { return max(2*s.bucketRows(), min(64, s.BatchSize)*s.BatchSize) }
 
 // bucketRows is the size of a bucket whose columns and sort buffers fit in a second-level cache.
 func (s *Sorter) bucketRows() int { return 6 * s.BatchSize }

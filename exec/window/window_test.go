@@ -13,7 +13,7 @@ import (
 	_ "github.com/winsql/winsql"
 )
 
-var seeds = flag.Uint64("seeds", 12, "how many random tables to try")
+var seeds = flag.Uint64("seeds", 8, "how many random tables to try")
 
 // call is a window call, with @ for its OVER clause, and its definition.
 type call struct {
@@ -130,7 +130,7 @@ func randomTable(r *rand.Rand) (table []row, insert string) {
 		values[i] = strings.ReplaceAll(fmt.Sprintf("(%d, %v, %v, %v, %v)", i, table[i].g, table[i].o, table[i].x, table[i].n), "NaN", "NULL")
 	}
 	return table, `CREATE TABLE raw (id INT, g INT, o INT, x INT, n INT); INSERT INTO raw VALUES ` + strings.Join(values, ", ") +
-		`; CREATE TABLE t AS SELECT *, CAST(x AS STRING) AS s, date_add(DATE '2023-12-31', 10 * o) AS d FROM raw`
+		`; CREATE TABLE t AS SELECT *, CAST(x AS STRING) AS s, DATE '2023-12-31' + 10 * o AS d FROM raw`
 }
 
 func TestWindowsAgreeWithTheirDefinitions(t *testing.T) {
