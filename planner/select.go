@@ -174,7 +174,8 @@ func (b *binder) bindItems(s *scope) (err error) {
 			return err
 		}
 		item.column, item.windowed = k.after.column(item.expr), k.windows.uses > uses
-		if item.column.Name == "" || item.aliased && k.after.pending[item.column] != nil {
+		call, _ := item.source.(*ast.Call)
+		if item.column.Name == "" || item.aliased && call != nil && strings.EqualFold(item.column.Name, call.Name) {
 			item.column.Name = item.name
 		}
 	}
