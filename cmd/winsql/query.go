@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -75,6 +76,7 @@ func (c *queryCommand) run() (err error) {
 
 func (c *queryCommand) outputOptions() (shell.Options, error) {
 	options := shell.Options{Format: cmp.Or(strings.ToLower(c.Format), shell.FormatOf(c.Output)), Raw: c.Raw, OneResult: c.Output != ""}
+	options.Threads = cmp.Or(c.Threads, runtime.GOMAXPROCS(0))
 	if options.Format == "" && c.Output != "" {
 		return options, sqlerr.New(sqlerr.File, "cannot tell the format of %s from its name", c.Output).WithHint("add --format")
 	}

@@ -59,7 +59,7 @@ func (r *run) copyTo(command *ast.Copy) error {
 	if err != nil {
 		return err
 	}
-	err = format.WriteFile(r.db.sqlFiles, command.Path, "", p.fields, options, func(write func(*vector.Batch) error) error {
+	err = format.WriteFile(r.Team, r.db.sqlFiles, command.Path, "", p.fields, options, func(write func(*vector.Batch) error) error {
 		for batch, err := range r.batches(p) {
 			if err == nil {
 				err = write(batch)

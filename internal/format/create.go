@@ -15,6 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/winsql/winsql/internal/format/file"
+	"github.com/winsql/winsql/internal/parallel"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -153,7 +154,7 @@ func (o *Output) Abort() {
 
 // WriteFile writes the batches that rows passes to its argument, and replaces the file only if all
 // went well. The format is name, or else the option "format", or else that of the extension.
-func WriteFile(access *Access, path, name string, fields []vector.Field, options Options,
+func WriteFile(team parallel.Team, access *Access, path, name string, fields []vector.Field, options Options,
 	rows func(write func(*vector.Batch) error) error,
 ) error {
 	rest := Options{}
@@ -176,7 +177,7 @@ func WriteFile(access *Access, path, name string, fields []vector.Field, options
 		return err
 	}
 	defer output.Abort()
-	writer, err := NewWriter(output, name, fields, rest)
+	writer, err := NewWriter(team, output, name, fields, rest)
 	if err != nil {
 		return err
 	}

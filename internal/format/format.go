@@ -14,6 +14,7 @@ import (
 	"github.com/winsql/winsql/internal/format/file"
 	"github.com/winsql/winsql/internal/format/jsonl"
 	"github.com/winsql/winsql/internal/format/parquet"
+	"github.com/winsql/winsql/internal/parallel"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -31,7 +32,7 @@ type format struct {
 	// It may be nil.
 	recognize func(start []byte) bool
 	read      func(file.Input) (file.Table, error)
-	write     func(io.Writer, []vector.Field, Options) (Writer, error)
+	write     func(file.Output) (Writer, error)
 }
 
 // formats stands in the order in which the formats are tried on a file without a known extension.
@@ -118,10 +119,10 @@ func cutCompression(path string) (rest, compression string) {
 }
 
 // NewWriter returns a writer of rows in the named format. Errors of w come back wrapped.
-func NewWriter(w io.Writer, name string, fields []vector.Field, options Options) (Writer, error) {
+func NewWriter(team parallel.Team, w io.Writer, name string, fields []vector.Field, options Options) (Writer, error) {
 	f, err := named(name)
 	if err != nil {
 		return nil, err
 	}
-	return f.write(w, fields, options)
+	return f.write(file.Output{Team: team, Target: w, Fields: fields, Options: options})
 }

@@ -96,7 +96,7 @@ func TestAccess(t *testing.T) {
 	}
 	for _, path := range paths {
 		formattest.Check(t, show(t, access, path), "error: cannot ")
-		if path != "*.csv" && WriteFile(access, path, "csv", nil, nil, func(func(*vector.Batch) error) error { return nil }) == nil {
+		if path != "*.csv" && WriteFile(formattest.Resources(t, 0).Team, access, path, "csv", nil, nil, func(func(*vector.Batch) error) error { return nil }) == nil {
 			t.Errorf("%s was written", path)
 		}
 	}
@@ -128,14 +128,14 @@ func copyFile(t *testing.T, access *Access, from, to string, failure error) erro
 	must(t, reader.Open(0))
 	batch, err := reader.Next()
 	must(t, err)
-	return WriteFile(access, to, "", source.Fields(), nil, func(write func(*vector.Batch) error) error {
+	return WriteFile(resources.Team, access, to, "", source.Fields(), nil, func(write func(*vector.Batch) error) error {
 		return errors.Join(write(batch), failure)
 	})
 }
 
 func TestEveryFormatReadsBack(t *testing.T) {
-	_, access := folder(t, map[string]string{"in.jsonl": `{"n":1,"f":1e-7,"s":"=1,\"\n","d":"2025-03-19","t":"2025-03-19 09:30:00.25","b":true}
-		{} {"f":"NaN","s":""} {"n":-9223372036854775808} {}`})
+	_, access := folder(t, map[string]string{"in.jsonl": strings.Repeat(`{"n":1,"f":1e-7,"s":"=1,\"\n","d":"2025-03-19","t":"2025-03-19 09:30:00.25","b":true}
+		{} {"f":"NaN","s":""} {"n":-9223372036854775808} {}`, 500)})
 	want := show(t, access, "in.jsonl")
 	for _, name := range Names() {
 		for _, compression := range []string{"", ".gz", ".zst"} {
@@ -180,7 +180,7 @@ func (d *fullDisk) Write(p []byte) (int, error) {
 func TestEveryFailedWriteIsReported(t *testing.T) {
 	column := vector.Constant(vector.StringValue("text"), 3)
 	write := func(name string, w io.Writer) error {
-		writer, err := NewWriter(w, name, []vector.Field{{Name: "a", Type: column.Type}}, nil)
+		writer, err := NewWriter(formattest.Resources(t, 0).Team, w, name, []vector.Field{{Name: "a", Type: column.Type}}, nil)
 		if err == nil {
 			err = writer.Write(&vector.Batch{Columns: []*vector.Vector{column}, Len: column.Len()})
 		}

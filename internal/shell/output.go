@@ -1,12 +1,14 @@
 package shell
 
 import (
+	"context"
 	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/winsql/winsql/internal/format"
+	"github.com/winsql/winsql/internal/parallel"
 	"github.com/winsql/winsql/internal/render"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
@@ -119,7 +121,7 @@ func (s *Shell) newWriter(fields []vector.Field, plan bool, maxRows int) (format
 	if s.Raw && (s.Format == "csv" || s.Format == "tsv") {
 		options["raw"] = vector.BoolValue(true)
 	}
-	return format.NewWriter(w, s.Format, fields, options)
+	return format.NewWriter(parallel.Team{Context: context.Background(), Threads: s.Threads}, w, s.Format, fields, options)
 }
 
 func tableColumns(fields []vector.Field) []render.Column {

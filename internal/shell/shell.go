@@ -21,6 +21,7 @@ type Options struct {
 	Raw    bool   // write CSV without the apostrophe that keeps a spreadsheet from running a cell
 	// OneResult refuses a second result in a format whose file holds only one.
 	OneResult bool
+	Threads   int // how many encode the rows of a result
 }
 
 // Shell runs SQL and dot commands.

@@ -251,13 +251,15 @@ func isUnits(rows []row) bool {
 	return len(rows[0].fields) > 1 && (above > 1 || above == 1 && names == 0) && above > names
 }
 
+var totalLabels = []string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"}
+
 func isTotal(cell string) bool {
 	const longest = len("grand total:")
 	if len(cell) < 3 || len(cell) > longest || cell[0]|0x20 != 't' && cell[0]|0x20 != 's' && cell[0]|0x20 != 'g' {
 		return false
 	}
-	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"},
-		func(word string) bool { return strings.EqualFold(strings.TrimSuffix(cell, ":"), word) })
+	cell = strings.TrimSuffix(cell, ":")
+	return slices.ContainsFunc(totalLabels, func(label string) bool { return len(cell) == len(label) && strings.EqualFold(cell, label) })
 }
 
 // tailSize is how much of the end of a file is searched for its footer.

@@ -106,7 +106,7 @@ func isEmpty(record []field) bool {
 	return !slices.ContainsFunc(record, func(f field) bool { return f.text != "" })
 }
 
-// readEmptyRow undoes how writer.emptyRow spells rows of only NULLs and of only empty text.
+// readEmptyRow undoes how encoder.emptyRow spells rows of only NULLs and of only empty text.
 func (l *layout) readEmptyRow(record []field) {
 	if l.raw || len(record) < 2 || slices.ContainsFunc(record[1:], func(f field) bool { return f != field{quoted: true} }) {
 		return

@@ -1,8 +1,6 @@
 package csv
 
 import (
-	"io"
-	"slices"
 	"strings"
 
 	"github.com/winsql/winsql/internal/format/file"
@@ -19,117 +17,133 @@ const (
 	Tabs   Dialect = "\t"
 )
 
-// writer writes rows so that reading gives them back: NULL is nothing, and text has quotes if it
+// encoder writes rows so that reading gives them back: NULL is nothing, and text has quotes if it
 // is empty or would be read as something else.
-type writer struct {
-	out       file.Buffer
+type encoder struct {
 	delimiter string
 	special   string // the bytes for which text gets quotes, besides quotes and line breaks
+	unusual   bool   // a number or a date may hold the delimiter
 	null      string
 	raw       bool
-	scratch   []byte
 }
 
 // NewWriter returns a writer of delimited text with a header.
-func (d Dialect) NewWriter(target io.Writer, fields []vector.Field, options file.Options) (file.Writer, error) {
-	w, header := &writer{out: file.Buffer{Target: target}, delimiter: string(d)}, true
-	err := options.Apply(file.Setters{
-		"delim delimiter sep": delimiterSetter(&w.delimiter),
+func (d Dialect) NewWriter(output file.Output) (file.Writer, error) {
+	e, header := &encoder{delimiter: string(d)}, true
+	err := output.Options.Apply(file.Setters{
+		"delim delimiter sep": delimiterSetter(&e.delimiter),
 		"header":              file.Flag(func(on bool) { header = on }),
-		"raw":                 file.Flag(func(on bool) { w.raw = on }),
+		"raw":                 file.Flag(func(on bool) { e.raw = on }),
 		"null nullstr": file.Text(func(null string) error {
-			w.null = null
+			e.null = null
 			return nil
 		}),
 	})
 	if err != nil {
 		return nil, err
 	}
-	if w.special = w.delimiter; len(fields) == 1 {
-		w.special += delimiters // no other column shows which is the delimiter
+	e.unusual = !strings.Contains(delimiters, e.delimiter)
+	if e.special = e.delimiter; len(output.Fields) == 1 {
+		e.special += delimiters // no other column shows which is the delimiter
 	}
+	w := &writer{RowWriter: file.RowWriter{Output: output, Encode: e.row}}
 	if header {
-		w.header(fields)
+		w.header = e.header(output.Fields)
 	}
 	return w, nil
 }
 
-func (w *writer) header(fields []vector.Field) {
-	for i, field := range fields {
-		if i > 0 {
-			w.out.Bytes = append(w.out.Bytes, w.delimiter...)
-		}
-		// Quotes tell a name such as 1 from a value.
-		w.text(field.Name, text.ShapeOf(field.Name) > text.Words || strings.ContainsAny(field.Name, delimiters))
-	}
-	w.out.Bytes = append(w.out.Bytes, '\n')
+// writer holds the header back, so that a query that fails at once has written nothing.
+type writer struct {
+	file.RowWriter
+	header []byte
 }
 
 func (w *writer) Write(batch *vector.Batch) error {
-	unusual := !strings.Contains(delimiters, w.delimiter) // so a number or a date may hold it
-	for row := range batch.Len {
-		start := len(w.out.Bytes)
-		for i, column := range batch.Columns {
-			if i > 0 {
-				w.out.Bytes = append(w.out.Bytes, w.delimiter...)
-			}
-			switch kind := column.Type.Kind; {
-			case column.IsNull(row):
-				w.out.Bytes = append(w.out.Bytes, w.null...)
-			case kind == vector.String || kind == vector.Binary:
-				w.text(column.Text(row), isTotal(column.Text(row)))
-			case kind > vector.Timestamp || unusual:
-				w.scratch = column.AppendText(w.scratch[:0], row)
-				w.text(text.View(w.scratch), false)
-			default:
-				w.out.Bytes = column.AppendText(w.out.Bytes, row)
-			}
-		}
-		if n := len(batch.Columns); n > 1 && !w.raw && len(w.out.Bytes)-start <= n*(2+len(w.delimiter)) {
-			w.emptyRow(batch, row, start)
-		}
-		w.out.Bytes = append(w.out.Bytes, '\n')
-		if err := w.out.FlushIfFull(); err != nil {
-			return err
-		}
+	if err := w.putHeader(); err != nil {
+		return err
 	}
-	return w.out.Flush()
+	return w.RowWriter.Write(batch)
 }
 
-// emptyRow respells the rows that have nothing in them. Bare delimiters are how spreadsheets save a
-// blank row, so a row of only NULLs is written "","" instead, which other programs also read as
-// missing values. The rare row of only empty text then gets the spreadsheets' guard: ',"".
-func (w *writer) emptyRow(batch *vector.Batch, row, start int) {
-	all := func(columns []*vector.Vector, value string) bool {
-		return !slices.ContainsFunc(columns, func(v *vector.Vector) bool {
-			return v.IsNull(row) || v.Type.Layout() != vector.TextLayout || v.Text(row) != value
-		})
+func (w *writer) Close() error { return w.putHeader() }
+
+func (w *writer) putHeader() error {
+	header := w.header
+	w.header = nil
+	return w.Put(header)
+}
+
+func (e *encoder) header(fields []vector.Field) (out []byte) {
+	for i, field := range fields {
+		if i > 0 {
+			out = append(out, e.delimiter...)
+		}
+		// Quotes tell a name such as 1 from a value.
+		out = e.text(out, field.Name, text.ShapeOf(field.Name) > text.Words || strings.ContainsAny(field.Name, delimiters))
 	}
-	var first string
+	return append(out, '\n')
+}
+
+func (e *encoder) row(out []byte, columns []*vector.Vector, row int) ([]byte, error) {
+	start := len(out)
+	for i, column := range columns {
+		if i > 0 {
+			out = append(out, e.delimiter...)
+		}
+		switch kind := column.Type.Kind; {
+		case column.IsNull(row):
+			out = append(out, e.null...)
+		case kind == vector.String || kind == vector.Binary:
+			out = e.text(out, column.Texts[row], isTotal(column.Texts[row]))
+		case kind > vector.Timestamp || e.unusual:
+			out = e.text(out, text.View(column.AppendText(nil, row)), false)
+		default:
+			out = column.AppendText(out, row)
+		}
+	}
+	if n := len(columns); n > 1 && !e.raw && len(out)-start <= n*(2+len(e.delimiter)) {
+		if first := e.emptyRow(columns, row); first != "" {
+			out = append(append(out[:start], first...), strings.Repeat(e.delimiter+`""`, n-1)...)
+		}
+	}
+	return append(out, '\n'), nil
+}
+
+// emptyRow returns the first field of a row that has nothing in it, or "" for any other row. Bare
+// delimiters are how spreadsheets save a blank row, so a row of only NULLs is written "","" instead,
+// which other programs also read as missing values. The rare row of only empty text then gets the
+// spreadsheets' guard: ',"".
+func (e *encoder) emptyRow(columns []*vector.Vector, row int) string {
+	nulls, empties := 0, 0
+	for _, column := range columns {
+		if column.IsNull(row) {
+			nulls++
+		} else if column.Type.Layout() == vector.TextLayout && column.Texts[row] == "" {
+			empties++
+		}
+	}
 	switch {
-	case w.null == "" && !slices.ContainsFunc(batch.Columns, func(v *vector.Vector) bool { return !v.IsNull(row) }):
-		first = `""`
-	case all(batch.Columns, ""):
-		first = string(guard)
-	default:
-		return
+	case nulls == len(columns) && e.null == "":
+		return `""`
+	case empties == len(columns):
+		return string(guard)
 	}
-	w.out.Bytes = append(append(w.out.Bytes[:start], first...), strings.Repeat(w.delimiter+`""`, len(batch.Columns)-1)...)
+	return ""
 }
 
-func (w *writer) text(cell string, quote bool) {
-	quote = quote || cell == w.null || needsQuotes(cell, w.special)
+func (e *encoder) text(out []byte, cell string, quote bool) []byte {
+	quote = quote || cell == e.null || needsQuotes(cell, e.special)
 	if quote {
-		w.out.Bytes = append(w.out.Bytes, '"')
+		out = append(out, '"')
 	}
-	if !w.raw && needsGuard(cell) {
-		w.out.Bytes = append(w.out.Bytes, guard)
+	if !e.raw && needsGuard(cell) {
+		out = append(out, guard)
 	}
 	if quote {
-		w.out.Bytes = append(append(w.out.Bytes, strings.ReplaceAll(cell, `"`, `""`)...), '"')
-	} else {
-		w.out.Bytes = append(w.out.Bytes, cell...)
+		return append(append(out, strings.ReplaceAll(cell, `"`, `""`)...), '"')
 	}
+	return append(out, cell...)
 }
 
 // needsQuotes reports whether text would be read as something else without quotes.
@@ -145,5 +159,3 @@ func needsQuotes(cell, special string) bool {
 	}
 	return len(special) > 1 && strings.ContainsAny(cell, special)
 }
-
-func (w *writer) Close() error { return w.out.Flush() }

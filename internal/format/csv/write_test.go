@@ -22,7 +22,7 @@ func write(t *testing.T, dialect Dialect, options string, names []string, rows .
 		fields, batch.Columns = append(fields, vector.Field{Name: name, Type: column.Type}), append(batch.Columns, column)
 	}
 	var out strings.Builder
-	w, err := dialect.NewWriter(&out, fields, formattest.Options(options))
+	w, err := dialect.NewWriter(formattest.Output(t, &out, fields, options))
 	if err != nil || w.Write(batch) != nil || w.Close() != nil {
 		t.Fatal("cannot write", err)
 	}

@@ -2,6 +2,7 @@
 package formattest
 
 import (
+	"io"
 	"strconv"
 	"strings"
 	"testing"
@@ -33,6 +34,11 @@ func Input(t testing.TB, limit int64, content string, options file.Options) file
 		Resources: resources, Options: options, Spooler: spooler, Wanted: func(string) bool { return true },
 		Files: []*file.File{{ReaderAt: strings.NewReader(content), Name: "f", Size: int64(len(content))}},
 	}
+}
+
+// Output returns a target with three threads.
+func Output(t testing.TB, target io.Writer, fields []vector.Field, options string) file.Output {
+	return file.Output{Team: Resources(t, 0).Team, Target: target, Fields: fields, Options: Options(options)}
 }
 
 // Options reads "name=value name=value", where a value is a whole number or else text.

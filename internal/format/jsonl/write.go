@@ -13,15 +13,6 @@ import (
 	"github.com/winsql/winsql/internal/vector"
 )
 
-// writer writes each row as an object on a line of its own.
-type writer struct {
-	out     file.Buffer
-	keys    keys
-	inArray bool
-	started bool
-	err     error
-}
-
 // keys is the names of the fields of a type, quoted once for all rows.
 type keys struct {
 	quoted   string
@@ -40,93 +31,98 @@ func keysOf(fields []vector.Field) keys {
 }
 
 // NewLinesWriter returns a writer of JSON Lines.
-func NewLinesWriter(target io.Writer, fields []vector.Field, options file.Options) (file.Writer, error) {
-	return newWriter(target, fields, options, false)
-}
+func NewLinesWriter(output file.Output) (file.Writer, error) { return newWriter(output, false) }
 
 // NewArrayWriter returns a writer of one JSON array.
-func NewArrayWriter(target io.Writer, fields []vector.Field, options file.Options) (file.Writer, error) {
-	return newWriter(target, fields, options, true)
-}
+func NewArrayWriter(output file.Output) (file.Writer, error) { return newWriter(output, true) }
 
-func newWriter(target io.Writer, fields []vector.Field, options file.Options, inArray bool) (file.Writer, error) {
-	w := &writer{out: file.Buffer{Target: target}, keys: keysOf(fields), inArray: inArray}
-	return w, options.Apply(file.Setters{"array": file.Flag(func(on bool) { w.inArray = on })})
-}
-
-func (w *writer) Write(batch *vector.Batch) error {
-	for row := range batch.Len {
-		out := w.out.Bytes
-		if w.inArray && w.started {
-			out = append(out, ",\n"...)
-		} else if w.inArray {
-			out = append(out, "[\n"...)
-		}
-		if out, w.started = w.object(out, w.keys, batch.Columns, row), true; !w.inArray {
-			out = append(out, '\n')
-		}
-		if w.out.Bytes = out; w.err != nil {
-			return w.err
-		}
-		if err := w.out.FlushIfFull(); err != nil {
-			return err
-		}
+func newWriter(output file.Output, inArray bool) (file.Writer, error) {
+	if err := output.Options.Apply(file.Setters{"array": file.Flag(func(on bool) { inArray = on })}); err != nil {
+		return nil, err
 	}
-	return w.out.Flush()
+	before, after, keys := "", "\n", keysOf(output.Fields)
+	if inArray {
+		before, after = ",\n", ""
+	}
+	rows := file.RowWriter{Output: output, Encode: func(out []byte, columns []*vector.Vector, row int) ([]byte, error) {
+		out, err := keys.object(append(out, before...), columns, row)
+		return append(out, after...), err
+	}}
+	if !inArray {
+		return &rows, nil
+	}
+	target := &opener{Writer: output.Target}
+	rows.Target = target
+	return &arrayWriter{rows, target}, nil
 }
 
-func (w *writer) object(out []byte, keys keys, columns []*vector.Vector, row int) []byte {
+// opener turns the comma before the first row into the bracket of the array.
+type opener struct {
+	io.Writer
+	opened bool
+}
+
+func (o *opener) Write(data []byte) (int, error) {
+	if !o.opened {
+		data, o.opened = append([]byte("["), data[1:]...), true
+	}
+	return o.Writer.Write(data)
+}
+
+type arrayWriter struct {
+	file.RowWriter
+	target *opener
+}
+
+func (w *arrayWriter) Close() error {
+	if w.target.opened {
+		return w.Put([]byte("\n]\n"))
+	}
+	return w.Put([]byte("[]\n"))
+}
+
+func (k *keys) object(out []byte, columns []*vector.Vector, row int) (_ []byte, err error) {
 	out = append(out, '{')
-	for i, column := range columns {
+	for i := 0; i < len(columns) && err == nil; i++ {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = w.value(append(out, keys.children[i].quoted...), keys.children[i], column, row)
+		out, err = k.children[i].value(append(out, k.children[i].quoted...), columns[i], row)
 	}
-	return append(out, '}')
+	return append(out, '}'), err
 }
 
-func (w *writer) value(out []byte, keys keys, v *vector.Vector, row int) []byte {
+func (k *keys) value(out []byte, v *vector.Vector, row int) (_ []byte, err error) {
 	if v.IsNull(row) {
-		return append(out, "null"...)
+		return append(out, "null"...), nil
 	}
 	switch v.Type.Kind {
 	case vector.Struct:
-		return w.object(out, keys, v.Children, row)
+		return k.object(out, v.Children, row)
 	case vector.Array:
 		out = append(out, '[')
 		lo, hi := v.Span(row)
-		for i := lo; i < hi; i++ {
+		for i := lo; i < hi && err == nil; i++ {
 			if i > lo {
 				out = append(out, ',')
 			}
-			out = w.value(out, keys.children[0], v.Elements(), i)
+			out, err = k.children[0].value(out, v.Elements(), i)
 		}
-		return append(out, ']')
+		return append(out, ']'), err
 	case vector.String:
-		out, err := jsontext.AppendQuote(out, v.Text(row))
-		if err != nil {
-			w.err = sqlerr.New(sqlerr.Data, "JSON cannot hold text that is not UTF-8").WithHint("cast it to BINARY")
+		if out, err = jsontext.AppendQuote(out, v.Text(row)); err != nil {
+			return out, sqlerr.New(sqlerr.Data, "JSON cannot hold text that is not UTF-8").WithHint("cast it to BINARY")
 		}
-		return out
+		return out, nil
 	case vector.Binary:
-		return append(base64.StdEncoding.AppendEncode(append(out, '"'), text.Bytes(v.Text(row))), '"')
+		return append(base64.StdEncoding.AppendEncode(append(out, '"'), text.Bytes(v.Text(row))), '"'), nil
 	case vector.Double:
 		if f := v.Floats()[row]; !math.IsNaN(f) && !math.IsInf(f, 0) {
 			break
 		}
 		fallthrough // JSON has no such numbers
 	case vector.Date, vector.Timestamp, vector.Interval:
-		return append(v.AppendText(append(out, '"'), row), '"')
+		return append(v.AppendText(append(out, '"'), row), '"'), nil
 	}
-	return v.AppendText(out, row)
-}
-
-func (w *writer) Close() error {
-	if w.inArray && w.started {
-		w.out.Bytes = append(w.out.Bytes, "\n]\n"...)
-	} else if w.inArray {
-		w.out.Bytes = append(w.out.Bytes, "[]\n"...)
-	}
-	return w.out.Flush()
+	return v.AppendText(out, row), nil
 }

@@ -77,7 +77,7 @@ func startScan(t *testing.T, content string, bounds ...scan.Bound) ([]vector.Fie
 func rewrite(t *testing.T, content, options string) string {
 	fields, rows := startScan(t, content)
 	var out strings.Builder
-	w, err := NewWriter(&out, fields, formattest.Options(options))
+	w, err := NewWriter(formattest.Output(t, &out, fields, options))
 	must(t, err)
 	reader := rows.NewReader()
 	defer reader.Close()
@@ -127,7 +127,7 @@ func TestManyPagesAndNoRows(t *testing.T) {
 			batch.Len, want = row+1, append(want, formattest.Row(batch, row))
 		}
 		var out strings.Builder
-		w, err := NewWriter(&out, fields, nil)
+		w, err := NewWriter(formattest.Output(t, &out, fields, ""))
 		must(t, err)
 		must(t, w.Write(batch))
 		must(t, w.Close())

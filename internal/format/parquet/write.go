@@ -2,11 +2,10 @@ package parquet
 
 import (
 	"encoding/binary"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -23,13 +22,13 @@ const (
 	groupBytes = 32 << 20
 	pageRows   = 16 << 10
 	pageBytes  = 1 << 20
-	stepRows   = 1 << 10 // how many rows are added between two looks at those sizes
+	stepRows   = 2 << 10 // how many rows are added between two looks at those sizes
 )
 
 // writer holds one row group at a time. Every column is optional, and arrays have the standard
 // three levels.
 type writer struct {
-	target    io.Writer
+	file.Output
 	offset    int64
 	meta      format.FileMetaData
 	columns   []*branch
@@ -49,9 +48,9 @@ type branch struct {
 }
 
 // NewWriter returns a writer of a Parquet file.
-func NewWriter(target io.Writer, fields []vector.Field, options file.Options) (file.Writer, error) {
-	w := &writer{target: target, groupRows: groupRows, codec: format.Snappy}
-	err := options.Apply(file.Setters{
+func NewWriter(output file.Output) (file.Writer, error) {
+	w := &writer{Output: output, groupRows: groupRows, codec: format.Snappy}
+	err := output.Options.Apply(file.Setters{
 		"row_group_size": file.Count(&w.groupRows),
 		"compression codec": file.Text(func(name string) (err error) {
 			switch strings.ToLower(name) {
@@ -60,7 +59,7 @@ func NewWriter(target io.Writer, fields []vector.Field, options file.Options) (f
 				w.codec = format.Uncompressed
 			case "zstd":
 				w.codec = format.Zstd
-				w.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1))
+				w.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(max(1, output.Threads)))
 			default:
 				return file.Expected("'snappy', 'zstd' or 'none'")
 			}
@@ -71,7 +70,7 @@ func NewWriter(target io.Writer, fields []vector.Field, options file.Options) (f
 		return nil, err
 	}
 	w.groupRows = max(1, w.groupRows)
-	fields = slices.Clone(fields)
+	fields := slices.Clone(output.Fields)
 	for i, name := range file.DistinctNames(fields) {
 		fields[i].Name = name
 	}
@@ -172,22 +171,34 @@ func describe(e *format.SchemaElement, t vector.Type) {
 func (w *writer) Write(batch *vector.Batch) error {
 	for lo, hi := 0, 0; lo < batch.Len; lo = hi {
 		hi = min(batch.Len, lo+stepRows, lo+w.groupRows-w.rows)
-		for i, column := range w.columns {
-			for row := lo; row < hi; row++ {
-				column.shred(batch.Columns[i], row, 0)
-			}
+		team := w.Team
+		if (hi-lo)*len(w.leaves) < 2*file.ParallelCells {
+			team = team.Alone()
+		}
+		if err := team.For(len(w.columns), func(_, i int) error { return w.columns[i].add(batch.Columns[i], lo, hi) }); err != nil {
+			return err
 		}
 		size := 0
 		for _, leaf := range w.leaves {
-			if len(leaf.definitions) >= pageRows || len(leaf.values) >= pageBytes {
-				if err := leaf.endPage(); err != nil {
-					return err
-				}
-			}
 			size += len(leaf.pages) + len(leaf.values) + len(leaf.dictionary) + 2*len(leaf.definitions) + 4*len(leaf.indexes)
 		}
 		if w.rows += hi - lo; w.rows == w.groupRows || size >= groupBytes {
 			if err := w.endGroup(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// add adds rows lo to hi of a column, and ends the pages that are full.
+func (b *branch) add(v *vector.Vector, lo, hi int) error {
+	for row := lo; row < hi; row++ {
+		b.shred(v, row, 0)
+	}
+	for _, leaf := range b.leaves {
+		if len(leaf.definitions) >= pageRows || len(leaf.values) >= pageBytes {
+			if err := leaf.endPage(); err != nil {
 				return err
 			}
 		}
@@ -246,7 +257,7 @@ func (w *writer) endGroup() error {
 func (w *writer) compress(out, data []byte) []byte {
 	switch w.codec {
 	case format.Snappy:
-		return snappy.Encode(out[:cap(out)], data)
+		return s2.EncodeSnappy(out[:cap(out)], data)
 	case format.Zstd:
 		return w.zstd.EncodeAll(data, out[:0])
 	}
@@ -254,9 +265,8 @@ func (w *writer) compress(out, data []byte) []byte {
 }
 
 func (w *writer) write(data []byte) error {
-	n, err := w.target.Write(data)
-	w.offset += int64(n)
-	return file.Failure("write", "the output", err)
+	w.offset += int64(len(data))
+	return w.Put(data)
 }
 
 func (w *writer) Close() error {
