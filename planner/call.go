@@ -170,7 +170,7 @@ func (b *binder) castArgs(at ast.Node, args []named, params []vector.Type) (_ []
 // describeCall tells a function what is known of its arguments. An operator is told only of plain
 // literals, since in Spark 1.0 / 3 and 1.0 / (1 + 2) have different scales.
 func (b *binder) describeCall(name string, args []named) function.Call {
-	call := function.Call{Name: name, Args: make([]function.Arg, len(args)), Now: b.now}
+	call := function.Call{Name: name, Args: make([]function.Arg, len(args)), Now: b.now, ParseType: parseType}
 	operator := name != "[]" && !unicode.IsLetter(rune(name[0]))
 	for i, arg := range args {
 		described, e := &call.Args[i], arg.expr

@@ -8,6 +8,7 @@ import (
 	"github.com/winsql/winsql/internal/function"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
+	"github.com/winsql/winsql/parser"
 	"github.com/winsql/winsql/parser/ast"
 	"github.com/winsql/winsql/planner/plan"
 )
@@ -91,6 +92,14 @@ var simpleTypes = map[string]vector.Kind{
 	"VOID": vector.Null, "BOOLEAN": vector.Boolean, "TINYINT": vector.TinyInt, "SMALLINT": vector.SmallInt,
 	"INT": vector.Int, "BIGINT": vector.BigInt, "FLOAT": vector.Double, "DOUBLE": vector.Double,
 	"STRING": vector.String, "BINARY": vector.Binary, "DATE": vector.Date, "TIMESTAMP": vector.Timestamp,
+}
+
+func parseType(text string) (vector.Type, error) {
+	t, err := parser.ParseType(text)
+	if err != nil {
+		return vector.Type{}, err
+	}
+	return Type(t)
 }
 
 // Type returns the type that t names.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 )
 
@@ -21,8 +22,10 @@ func init() {
 		define("make_timestamp(year, month, day, hour, minute, second [, zone])", "A timestamp from its fields.", bindMakeTimestamp).
 			alias("make_timestamp_ltz", "make_timestamp_ntz"),
 		define("try_make_timestamp(year, month, day, hour, minute, second [, zone])", "The same, or NULL if there is no such time.", tolerant(bindMakeTimestamp)),
-		define("make_ym_interval([years, months])", "An interval of years and months.", makeInterval(monthsType)),
-		define("make_dt_interval([days, hours, minutes, seconds])", "An interval of days and time.", makeInterval(durationType)),
+		define("make_ym_interval([years, months])", "An interval of years and months.", makeInterval(monthsType, monthFields...)),
+		define("make_dt_interval([days, hours, minutes, seconds])", "An interval of days and time.", makeInterval(durationType, timeFields...)),
+		define("make_interval([years, months, weeks, days, hours, minutes, seconds])",
+			"An interval of years and months, or of the other fields; those of the other kind must be the literal 0.", bindMakeInterval),
 		define("to_years(n)", "An interval of n years.", intervalOf(vector.Year)),
 		define("to_months(n)", "An interval of n months.", intervalOf(vector.Month)),
 		define("to_days(n)", "An interval of n days.", intervalOf(vector.Day)),
@@ -106,13 +109,33 @@ var bindMakeTimestamp = takes(intType, intType, intType, intType, intType, secon
 	return orFail(zone.Instant(local), ok, errTimestampOverflow)
 }))
 
-// makeInterval binds a function that takes the fields of an interval of type t, largest first.
-func makeInterval(t vector.Type) binder {
-	return takes(intType, intType, intType, secondsType).gives(t, perRow(func(r row) (int64, error) {
+// The amount that 1 stands for in each argument of a function that makes an interval.
+var (
+	monthFields = []int64{12, 1}
+	timeFields  = []int64{vector.MicrosPerDay, vector.MicrosPerHour, vector.MicrosPerMinute, 1}
+)
+
+func bindMakeInterval(call Call) (*Bound, error) {
+	counts := func(arg Arg) bool { return arg.Literal == nil || arg.Literal.String() != "0" }
+	switch split := min(len(call.Args), 2); {
+	case !slices.ContainsFunc(call.Args[:split], counts):
+		return makeInterval(durationType, append([]int64{0, 0, 7 * vector.MicrosPerDay}, timeFields...)...)(call)
+	case !slices.ContainsFunc(call.Args[split:], counts):
+		return makeInterval(monthsType, slices.Concat(monthFields, make([]int64, 5))...)(call)
+	}
+	return nil, sqlerr.New(sqlerr.Unsupported, "an interval cannot hold both months and days").
+		WithHint("add make_ym_interval and make_dt_interval one after the other")
+}
+
+func makeInterval(t vector.Type, fields ...int64) binder {
+	params := slices.Repeat(takes(intType), len(fields))
+	if !t.CountsMonths() {
+		params[len(params)-1] = secondsType
+	}
+	return params.gives(t, perRow(func(r row) (int64, error) {
 		var total vector.Wide
 		for arg := range r.args {
-			unit := vector.IntervalOf(t.From, t.From+vector.Unit(arg))
-			part, _ := vector.MultiplyWide(r.unscaled(arg), vector.WideOf(granule(unit))) // two words always fit
+			part, _ := vector.MultiplyWide(r.unscaled(arg), vector.WideOf(fields[arg])) // two words always fit
 			total = total.Add(part)
 		}
 		if amount, ok := vector.Narrow(total); ok && inRange(amount, t) {

@@ -34,6 +34,8 @@ type Call struct {
 	Args []Arg
 	// Now returns the time at which the statement started. Using it keeps the plan out of the cache.
 	Now func() time.Time
+	// ParseType reads the SQL name of a type, for a function that takes one as text.
+	ParseType func(string) (vector.Type, error)
 }
 
 // Arg is what is known of an argument when its query is planned.
