@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 
 	"github.com/winsql/winsql/internal/engine"
+	"github.com/winsql/winsql/internal/sqldriver"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -88,7 +89,7 @@ func (c *conn) QueryContext(ctx context.Context, text string, args []driver.Name
 func (c *conn) exec(ctx context.Context, script []*engine.Statement, args []driver.NamedValue) (_ driver.Result, err error) {
 	defer sqlerr.Recover(&err)
 	c.calls++
-	if c.params, err = bind(c.params[:0], script, args); err != nil {
+	if c.params, err = sqldriver.Bind(c.params[:0], script, args); err != nil {
 		return nil, err
 	}
 	affected, _, err := c.execAll(ctx, script, c.params)
@@ -120,7 +121,7 @@ func (c *conn) query(ctx context.Context, script []*engine.Statement, args []dri
 		return nil, sqlerr.New(sqlerr.Syntax, "the text holds no statement")
 	}
 	consumer, args, _ := lastArgument[batchConsumer](args)
-	params, err := bind(nil, script, args)
+	params, err := sqldriver.Bind(nil, script, args)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +147,7 @@ type stmt struct {
 
 func (*stmt) Close() error { return nil }
 
-// NumInput leaves the counting to bind, whose errors are typed.
+// NumInput leaves the counting to sqldriver.Bind, whose errors are typed.
 func (*stmt) NumInput() int { return -1 }
 
 func (*stmt) CheckNamedValue(*driver.NamedValue) error { return nil }
@@ -160,17 +161,9 @@ func (s *stmt) QueryContext(ctx context.Context, args []driver.NamedValue) (driv
 }
 
 func (s *stmt) Exec(args []driver.Value) (driver.Result, error) {
-	return s.ExecContext(context.Background(), unnamed(args))
+	return s.ExecContext(context.Background(), sqldriver.Unnamed(args))
 }
 
 func (s *stmt) Query(args []driver.Value) (driver.Rows, error) {
-	return s.QueryContext(context.Background(), unnamed(args))
-}
-
-func unnamed(values []driver.Value) []driver.NamedValue {
-	args := make([]driver.NamedValue, len(values))
-	for i, value := range values {
-		args[i] = driver.NamedValue{Ordinal: i + 1, Value: value}
-	}
-	return args
+	return s.QueryContext(context.Background(), sqldriver.Unnamed(args))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/winsql/winsql/internal/gotype"
+	"github.com/winsql/winsql/internal/sqldriver"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -98,7 +99,7 @@ func Batches(ctx context.Context, db Querier, query string, args ...any) iter.Se
 }
 
 func (b *Batch) start(fields []vector.Field) error {
-	b.Columns = fieldNames(fields)
+	b.Columns = sqldriver.Names(fields)
 	return nil
 }
 

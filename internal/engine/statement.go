@@ -49,6 +49,9 @@ func newStatement(parsed ast.Statement, text string) *Statement {
 	return s
 }
 
+// Parameters returns Params and Numbered.
+func (s *Statement) Parameters() (names []string, numbered bool) { return s.Params, s.Numbered }
+
 func writes(command ast.Command) bool {
 	switch command := command.(type) {
 	case *ast.Explain:

@@ -18,6 +18,9 @@ type Statement struct {
 	script string
 }
 
+// Parameters returns Params and Numbered.
+func (s Statement) Parameters() (names []string, numbered bool) { return s.Params, s.Numbered }
+
 // Prepare parses a script, and refuses it whole if a statement cannot run on a cluster. Its
 // errors, and those of its statements, give lines and columns of the script.
 func Prepare(script string) ([]Statement, error) {
@@ -27,7 +30,7 @@ func Prepare(script string) ([]Statement, error) {
 	}
 	statements := make([]Statement, len(parsed))
 	for i, statement := range parsed {
-		if _, err := lower.New(statement.Command).SQL(); err != nil {
+		if _, err := lower.New(statement.Command, nil).SQL(); err != nil {
 			return nil, sqlerr.Locate(err, script)
 		}
 		statements[i] = Statement{statement, script}
@@ -54,7 +57,7 @@ func (s *Session) Run(ctx context.Context, statement Statement, params []vector.
 		s.cached[ast.SQL(create.Name)] = true
 		s.mu.Unlock()
 	}
-	for lowered := lower.New(statement.Command); ; {
+	for lowered := lower.New(statement.Command, params); ; {
 		text, err := lowered.SQL()
 		if err != nil {
 			return nil, statement.locate(err)

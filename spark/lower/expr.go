@@ -32,14 +32,6 @@ func (l *lowering) expr(expr ast.Expr) ast.Expr {
 	return expr
 }
 
-// asInt casts what Spark takes only as a 32-bit integer. A parameter is a BIGINT.
-func asInt(e ast.Expr) ast.Expr {
-	if literal, ok := e.(*ast.Literal); e == nil || ok && literal.Kind == ast.IntegerLit {
-		return e
-	}
-	return &ast.Cast{X: e, Type: &ast.Type{Name: "INT"}}
-}
-
 var (
 	// sparkNames maps the names that other engines use to Spark's.
 	sparkNames = map[string]string{

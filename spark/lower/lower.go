@@ -9,24 +9,27 @@ import (
 	"strings"
 
 	"github.com/winsql/winsql/internal/sqlerr"
+	"github.com/winsql/winsql/internal/vector"
 	"github.com/winsql/winsql/parser/ast"
 )
 
 // maxRepeats limits the nodes that are printed more than once, as a named window is for each of
 // its calls. Such copies can multiply, so that a short statement would never finish printing.
-const maxRepeats = 1_000_000
+const maxRepeats = 100_000
 
 // Statement is a command on its way to Spark.
 type Statement struct {
 	command ast.Command
+	params  []vector.Value
 	// guarded numbers the lag and lead calls whose default is yet to prove a fit; see offset.go.
 	guarded map[*ast.Call]int
 	unfit   map[int]bool
 }
 
-// New returns the Statement for a command.
-func New(command ast.Command) *Statement {
-	return &Statement{command: command, guarded: map[*ast.Call]int{}, unfit: map[int]bool{}}
+// New returns the Statement for a command. The values of its parameters may be nil if it is only to
+// be checked. They never enter the text, except as the counts that Spark takes only as constants.
+func New(command ast.Command, params []vector.Value) *Statement {
+	return &Statement{command: command, params: params, guarded: map[*ast.Call]int{}, unfit: map[int]bool{}}
 }
 
 // ParamName returns the name that the parameter with the given index has in the text.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/winsql/winsql/internal/sqlerr"
+	"github.com/winsql/winsql/internal/vector"
 	"github.com/winsql/winsql/parser"
 	"github.com/winsql/winsql/spark/lower"
 )
@@ -16,7 +17,7 @@ func statement(t *testing.T, sql string) *lower.Statement {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return lower.New(statements[0].Command)
+	return lower.New(statements[0].Command, []vector.Value{vector.WordValue(vector.BigInt.Type(), 2)})
 }
 
 // The wanted texts leave out the backquotes around every name.
@@ -27,8 +28,8 @@ func TestLowering(t *testing.T) {
 			"SELECT lag(x) IGNORE NULLS OVER (PARTITION BY k ORDER BY d) AS lag(x) IGNORE NULLS OVER (b ROWS BETWEEN 1 PRECEDING AND CURRENT ROW) FROM t",
 		},
 		{
-			"SELECT count(*) FILTER (WHERE x > 0) OVER (ROWS ? PRECEDING) n FROM 'a.parquet' LIMIT ?",
-			"SELECT count(CASE WHEN x > 0 THEN 1 END) OVER (ROWS BETWEEN CAST(:p1 AS INT) PRECEDING AND CURRENT ROW) AS n FROM parquet.a.parquet LIMIT CAST(:p2 AS INT)",
+			"SELECT count(*) FILTER (WHERE x > $1) OVER (ROWS $1 + 1 PRECEDING) n FROM 'a.parquet' LIMIT 5000000000",
+			"SELECT count(CASE WHEN x > :p1 THEN 1 END) OVER (ROWS BETWEEN 3 PRECEDING AND CURRENT ROW) AS n FROM parquet.a.parquet LIMIT CAST(5000000000 AS INT)",
 		},
 		{
 			"SELECT x AS y FROM t QUALIFY rank() OVER (ORDER BY d) = 1 ORDER BY t.d, y, 1",

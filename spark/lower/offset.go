@@ -11,11 +11,11 @@ package lower
 // error quotes the marker, by which Retry finds the call, to send it plain the next time.
 
 import (
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/winsql/winsql/internal/vector"
 	"github.com/winsql/winsql/parser/ast"
 )
 
@@ -62,11 +62,10 @@ func takesAnyType(e ast.Expr) bool {
 func (l *lowering) withOffset(c *ast.Call, offset ast.Expr) ast.Expr {
 	at := func(offset ast.Expr) *ast.Call {
 		shifted := *c
-		shifted.Args = append([]ast.Expr{c.Args[0], asInt(withinInt(offset))}, c.Args[2:]...)
+		shifted.Args = append([]ast.Expr{c.Args[0], l.distance(offset)}, c.Args[2:]...)
 		return final(l, &shifted)
 	}
-	switch o := offset.(type) {
-	case *ast.Case:
+	if o, ok := offset.(*ast.Case); ok {
 		choice := &ast.Case{Operand: o.Operand}
 		for _, when := range o.Whens {
 			choice.Whens = append(choice.Whens, ast.When{Cond: when.Cond, Then: l.withOffset(c, when.Then)})
@@ -75,26 +74,15 @@ func (l *lowering) withOffset(c *ast.Call, offset ast.Expr) ast.Expr {
 			choice.Else = l.withOffset(c, o.Else)
 		}
 		return choice
-	case *ast.Literal:
-		if o.Kind == ast.NullLit {
-			return call("if", boolean(false), at(integer(1)), o)
-		}
-	case *ast.Interval:
+	}
+	switch value, ok := l.constant(offset); {
+	case ok && value.Null:
+		return call("if", boolean(false), at(integer(1)), null(offset))
+	case ok && value.Type.Kind == vector.Interval:
 		l.refuse(offset, c.Name+" by an INTERVAL")
 	}
 	if !isConstant(offset) {
 		l.fail(refusal(offset, "an offset that differs by row").WithHint("a CASE that chooses among constants can"))
 	}
 	return at(offset)
-}
-
-// withinInt caps a literal count of rows at a billion, past which Spark cannot count.
-func withinInt(e ast.Expr) ast.Expr {
-	literal, ok := e.(*ast.Literal)
-	if !ok || literal.Kind != ast.IntegerLit && literal.Kind != ast.BigIntLit {
-		return e
-	}
-	const most = math.MaxInt32 / 2                 // Spark adds it to a row's number
-	n, _ := strconv.ParseInt(literal.Text, 10, 64) // out of range, it gives the nearest
-	return integer(int(min(max(n, -most), most)))
 }

@@ -15,7 +15,7 @@ var generators = setOf("explode explode_outer posexplode posexplode_outer inline
 
 func (l *lowering) query(original *ast.Query) *ast.Query {
 	q := *original
-	q.Limit, q.Offset = asInt(q.Limit), asInt(q.Offset)
+	q.Limit, q.Offset = l.count(q.Limit), l.count(q.Offset)
 	body, ok := q.Body.(*ast.Select)
 	if !ok {
 		return final(l, &q)

@@ -118,7 +118,7 @@ func (l *lowering) windowCall(original, c *ast.Call) ast.Expr {
 		return l.offsetCall(original, c)
 	}
 	if last := len(c.Args) - 1; c.Name == "ntile" && last == 0 || c.Name == "nth_value" && last == 1 {
-		c.Args[last] = asInt(c.Args[last])
+		c.Args[last] = l.count(c.Args[last])
 	}
 	return final(l, c)
 }
@@ -139,36 +139,14 @@ func (l *lowering) frame(original *ast.Frame) *ast.Frame {
 			l.refuse(bound.Offset, "a frame bound that differs by row")
 		}
 		// Spark would read a negative bound as one in the other direction.
-		if isNegative(bound.Offset) {
-			l.fail(sqlerr.At(bound.Offset.Pos(), sqlerr.Query, "a frame bound cannot be negative"))
+		if value, ok := l.constant(bound.Offset); ok && (value.Null || isNegative(value)) {
+			l.fail(sqlerr.At(bound.Offset.Pos(), sqlerr.Query, "a frame bound cannot be negative or NULL"))
 		}
 		if f.Unit == ast.Rows {
-			bound.Offset = asInt(withinInt(bound.Offset))
+			bound.Offset = l.distance(bound.Offset)
 		}
 	}
 	return &f
-}
-
-func isNegative(e ast.Expr) bool {
-	switch e := e.(type) {
-	case *ast.Literal:
-		return strings.HasPrefix(e.Text, "-")
-	case *ast.Interval:
-		return e.Amount < 0
-	}
-	return false
-}
-
-func isConstant(e ast.Expr) bool {
-	constant := true
-	ast.Walk(e, func(node ast.Node) bool {
-		switch node.(type) {
-		case *ast.Name, *ast.Query, *ast.Window, *ast.Star:
-			constant = false
-		}
-		return constant
-	})
-	return constant
 }
 
 // filter hides the rows that FILTER drops behind nulls, which aggregates skip.
