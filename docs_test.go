@@ -15,8 +15,10 @@ var sqlBlock = regexp.MustCompile("(?ms)^ *```sql\n(.*?)^ *```")
 func TestSQLInTheDocs(t *testing.T) {
 	pages, err := filepath.Glob("docs/*.md")
 	must(t, err)
+	front, err := filepath.Glob("README*")
+	must(t, err)
 	blocks := 0
-	for _, page := range append(pages, "README.md") {
+	for _, page := range append(pages, front...) {
 		if filepath.Base(page) == "cluster.md" { // needs a server
 			continue
 		}

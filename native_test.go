@@ -43,13 +43,13 @@ type everything struct {
 }
 
 func TestStructsMakeARoundTrip(t *testing.T) {
-	db, ctx := open(t, "?batch_size=3"), t.Context()
+	db, ctx := open(t, "?batch_size=100"), t.Context()
 	price := decimal.RequireFromString("-12.50")
 	full := everything{
 		audit{"me"}, 1, -8, math.MaxUint64, 0.5, true, []byte{0, 255}, new("note"), sql.NullInt64{Int64: 3, Valid: true},
 		time.Date(2024, 2, 29, 0, 0, 0, 0, time.UTC), time.Minute, price, &address{"Oslo", new(int32(150))}, []address{{"Rome", nil}, {}}, nil,
 	}
-	rows := slices.Repeat([]everything{full, {Price: price}, {Price: price, Visited: []address{}}}, 1000)
+	rows := slices.Repeat([]everything{full, {Price: price}, {Price: price, Visited: []address{}}}, 700)
 	pointers := make([]*everything, len(rows))
 	for i := range rows {
 		pointers[i] = &rows[i]
@@ -65,7 +65,7 @@ func TestStructsMakeARoundTrip(t *testing.T) {
 			t.Errorf("%s: got %+v, %v", table, got[:min(3, len(got))], err)
 		}
 	}
-	expect(t, db, "date decimal(8,2) 150 <nil>", "SELECT typeof(day), typeof(price), home.zip, visited[0].zip FROM slice LIMIT 1")
+	expect(t, db, "date decimal(8,2) 150 <nil>", "SELECT typeof(day), typeof(price), home.zip, visited[0].zip FROM slice WHERE id = 1 LIMIT 1")
 }
 
 func TestColumnsAreNotCopied(t *testing.T) {

@@ -27,7 +27,15 @@ func Example() {
 	df := frame.Table(db, "df").WithColumn("previous_value", frame.Lag("c2", 2, -1).Over(w))
 	check(df.OrderBy("c1", "c2").ShowN(ctx, os.Stdout, 4))
 	// Output:
-	// X
+	// ┌────┬────┬────────────────┐
+	// │ c1 │ c2 │ previous_value │
+	// ├────┼────┼────────────────┤
+	// │ a  │  1 │             -1 │
+	// │ a  │  2 │             -1 │
+	// │ a  │  3 │              1 │
+	// │ b  │  2 │             -1 │
+	// └────┴────┴────────────────┘
+	// only showing the first 4 rows
 }
 
 func ExampleDataFrame_SQL() {
@@ -37,7 +45,7 @@ func ExampleDataFrame_SQL() {
 	check(err)
 	fmt.Println(text)
 	// Output:
-	// X
+	// SELECT lag(Sales, CASE WHEN Date = '2022-01-03' THEN 2 ELSE 1 END) OVER (PARTITION BY Product ORDER BY Date) AS `Lagged Sales` FROM products
 }
 
 func ExampleDataFrame_PrintSchema() {
