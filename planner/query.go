@@ -44,11 +44,12 @@ func (b *binder) bindBody(body ast.Body, e env) (*relation, error) {
 func (b *binder) bindOrdered(body ast.Body, order []ast.OrderItem, e env) (result *relation, err error) {
 	switch body := body.(type) {
 	case *ast.Select:
-		from := oneRow()
-		if body.From != nil {
-			if from, err = b.bindFrom(body.From, e); err != nil {
-				return nil, err
-			}
+		if body.From == nil {
+			return b.bindSelect(body, oneRow(), order, e)
+		}
+		from, err := b.bindFrom(body.From, e)
+		if err != nil {
+			return nil, err
 		}
 		return b.bindSelect(body, from, order, e)
 	case *ast.Query:

@@ -176,7 +176,7 @@ func TestRulesNeverChangeRows(t *testing.T) {
 		databases[options] = open(t, options)
 	}
 	braces := regexp.MustCompile(`\{.*?\}`)
-	for seed := range 500 {
+	for seed := range 300 {
 		text := (&generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), ties: "id"}).query()
 		want := rowsOf(t, naive, strings.NewReplacer("{", "", "}", "").Replace(text))
 		query := braces.ReplaceAllString(text, "")

@@ -73,6 +73,9 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 
 // Place gives err a position unless it has one. Errors of other types pass through.
 func Place(err error, pos Pos) error {
+	if err == nil {
+		return nil // before e, which would be allocated
+	}
 	var e *Error
 	if !errors.As(err, &e) || e.pos != 0 || e.Line != 0 {
 		return err
