@@ -244,7 +244,7 @@ func (f *Finder) Find(keys []*vector.Vector, ids []int32) {
 	t := f.table
 	ids = ids[:keys[0].Len()]
 	tuples, nulls := f.encode(keys, false)
-	if t.dense {
+	if t.dense || t.Len() == 0 {
 		direct, base := t.direct, t.base
 		for i, word := range tuples[:len(ids)] {
 			id := int32(0)
