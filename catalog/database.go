@@ -30,6 +30,7 @@ type Database struct {
 	close    sync.Once
 	readOnly bool
 	disk     *disk // nil in memory
+	sealRows int   // segmentRows, except in tests
 
 	// The rest belongs to the writer.
 	lastVersion   uint64
@@ -39,7 +40,7 @@ type Database struct {
 
 // Open opens a database, creating its file if there is none.
 func Open(options Options) (*Database, error) {
-	db := &Database{turn: make(chan struct{}, 1), closed: make(chan struct{}), readOnly: options.ReadOnly}
+	db := &Database{turn: make(chan struct{}, 1), closed: make(chan struct{}), readOnly: options.ReadOnly, sealRows: segmentRows}
 	db.current.Store(newSnapshot())
 	if options.Path != "" {
 		if err := db.attach(options); err != nil {

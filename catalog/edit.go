@@ -14,8 +14,13 @@ func (tx *Tx) Update(res scan.Resources, table string, columns []int, batches Ba
 	return tx.write(res, table, func(w *writer) (updated int64, err error) {
 		var indexes []int
 		for i, index := range w.def.Indexes {
-			if slices.ContainsFunc(columns, index.covers) {
-				indexes = append(indexes, i)
+			if !slices.ContainsFunc(columns, index.covers) {
+				continue
+			}
+			if indexes = append(indexes, i); index.Unique {
+				if _, err := w.entries(res, i); err != nil {
+					return 0, err
+				}
 			}
 		}
 		var clashes []clash
@@ -180,15 +185,13 @@ func (tx *Tx) rebuild(res scan.Resources, o object) error {
 	return tx.alter(o, func(w *writer) error {
 		w.def = w.def.clone() // so that cached plans let go of the old rows
 		w.truncate()
-		for i := range w.trees {
-			w.trees[i] = newTree(nil)
-		}
+		w.trees = nil // it is faster to index the rows afterwards
 		if _, err := w.insert(res, old.batches(res)); err != nil {
 			return err
 		}
 		w.syncTail()
 		for i, tree := range old.trees {
-			if tree.built.Load() != nil {
+			if w.trees = append(w.trees, newTree(nil)); tree.built.Load() != nil {
 				if _, err := w.entries(res, i); err != nil {
 					return err
 				}

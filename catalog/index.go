@@ -89,19 +89,25 @@ func newEntries() *entries {
 type tree struct {
 	built    atomic.Pointer[entries]
 	building sync.Mutex
-	// wanted is shared by all versions. Once a reader has needed the index, the writer builds it,
-	// or readers would build it again for each version that it commits meanwhile.
-	wanted *atomic.Bool
+	*usage
+}
+
+// usage is shared by all versions of an index.
+type usage struct {
+	// Once anyone has wanted the index, the writer builds it, or readers would build it again for
+	// each version that it commits meanwhile.
+	wanted  atomic.Bool
+	scanned int64 // by the writer, to check keys without the index
 }
 
 func newTree(built *entries) *tree {
-	t := &tree{wanted: new(atomic.Bool)}
+	t := &tree{usage: new(usage)}
 	t.built.Store(built)
 	return t
 }
 
 func (t *tree) clone() *tree {
-	clone := &tree{wanted: t.wanted}
+	clone := &tree{usage: t.usage}
 	if built := t.built.Load(); built != nil {
 		clone.built.Store(built.Clone())
 	}
@@ -127,11 +133,11 @@ func (t *table) entries(res scan.Resources, index int) (*entries, error) {
 	return tree.built.Load(), nil
 }
 
-// prepareIndexes builds the indexes that a change to the rows must keep up to date.
+// prepareIndexes builds the indexes that are worth keeping up to date through a change to the rows.
 func (t *table) prepareIndexes(res scan.Resources) error {
-	for i, index := range t.def.Indexes {
-		if index.Unique || t.trees[i].wanted.Load() {
-			if _, err := t.entries(res, i); err != nil && (index.Unique || !pastLimit(err)) {
+	for i, tree := range t.trees {
+		if tree.wanted.Load() {
+			if _, err := t.entries(res, i); err != nil && !pastLimit(err) {
 				return err
 			}
 		}
@@ -181,7 +187,14 @@ func taken(built *entries, e entry) (found bool) {
 
 // indexNewRows enters rows that will have the numbers from first on, or, if that would repeat a
 // unique key, none of them.
-func (w *writer) indexNewRows(batch *vector.Batch, first int64) error {
+func (w *writer) indexNewRows(res scan.Resources, batch *vector.Batch, first int64) error {
+	for i, tree := range w.trees {
+		if w.def.Indexes[i].Unique && tree.built.Load() == nil {
+			if err := w.checkWithoutIndex(res, i, batch); err != nil {
+				return err
+			}
+		}
+	}
 	for row := range batch.Len {
 		for i, index := range w.def.Indexes {
 			built := w.trees[i].built.Load()

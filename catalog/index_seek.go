@@ -50,7 +50,12 @@ func (index Index) keyRange(bounds []scan.Bound) (r keyRange) {
 		}
 		return keyRange{slices.Concat(prefix, low), slices.Concat(prefix, high), r.fixed, true}
 	}
-	return keyRange{from: prefix, below: append(slices.Clip(prefix), aboveAll), fixed: r.fixed}
+	return prefixRange(prefix, r.fixed)
+}
+
+// prefixRange returns the keys that start with the keys of so many columns.
+func prefixRange(prefix []byte, columns int) keyRange {
+	return keyRange{from: prefix, below: append(slices.Clip(prefix), aboveAll), fixed: columns}
 }
 
 // columnKeys returns the keys of the tightest ends that bounds give a column, or nil where open.

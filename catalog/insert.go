@@ -78,6 +78,9 @@ func (w *writer) insert(res scan.Resources, batches Batches) (rows int64, err er
 			if err := w.appendToTail(res, &part); err != nil {
 				return 0, err
 			}
+			if err := w.reviewCoding(patienceRows); err != nil {
+				return 0, err
+			}
 		}
 		rows += int64(batch.Len)
 	}
@@ -89,7 +92,7 @@ func (w *writer) room() int {
 	if w.tailBytes >= segmentBytes {
 		return 0
 	}
-	return segmentRows - w.tailRows()
+	return w.tx.db.sealRows - w.tailRows()
 }
 
 // appendToTail adds rows for which there is room. If they break a constraint it changes nothing.
@@ -103,7 +106,7 @@ func (w *writer) appendToTail(res scan.Resources, batch *vector.Batch) error {
 		}
 	}
 	if len(w.trees) > 0 {
-		if err := w.indexNewRows(batch, rowNumber(len(w.segments), w.tailRows())); err != nil {
+		if err := w.indexNewRows(res, batch, rowNumber(len(w.segments), w.tailRows())); err != nil {
 			return err
 		}
 	}
@@ -125,9 +128,13 @@ func (w *writer) appendToTail(res scan.Resources, batch *vector.Batch) error {
 	return err
 }
 
+// appendColumn returns the bytes that the rows take, in the tail or in a dictionary.
 func (w *writer) appendColumn(column int, v *vector.Vector) (bytes int64) {
-	v = w.conform(column, v)
-	w.growing[column].Append(v, 0, v.Len())
+	held := w.conform(column, v)
+	w.growing[column].Append(held, 0, v.Len())
+	if v.Dict != nil {
+		v = held
+	}
 	return v.Bytes()
 }
 
@@ -159,5 +166,5 @@ func (w *writer) seal(res scan.Resources) error {
 	}
 	w.startTail(w.growing)
 	w.tailRewritten()
-	return w.reviewCoding(patienceRows)
+	return nil
 }

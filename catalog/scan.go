@@ -173,14 +173,33 @@ func (r *rowReader) Open(piece int) error {
 	return nil
 }
 
-func (r *rowReader) Next() (_ *vector.Batch, err error) {
+func (r *rowReader) Next() (*vector.Batch, error) {
 	rows := r.unread
 	if r.unread = nil; len(rows) == 0 {
 		return nil, nil
 	}
-	batch := &vector.Batch{Columns: make([]*vector.Vector, len(r.columns)), Len: len(rows)}
-	for i, column := range r.columns {
-		if batch.Columns[i], err = r.table.fetch(column, rows); err != nil {
+	if r.table.disk == nil || slices.IsSorted(rows) {
+		return r.fetch(rows)
+	}
+	// Going to and fro among more segments than the cache holds would read one for every row.
+	sorted, places := slices.Sorted(slices.Values(rows)), make([]int32, len(rows))
+	for i, row := range rows {
+		place, _ := slices.BinarySearch(sorted, row)
+		places[i] = int32(place)
+	}
+	inTableOrder, err := r.fetch(sorted)
+	if err != nil {
+		return nil, err
+	}
+	batch := new(vector.Batch)
+	batch.Gather(inTableOrder, places)
+	return batch, nil
+}
+
+func (s *rowScan) fetch(rows []int64) (_ *vector.Batch, err error) {
+	batch := &vector.Batch{Columns: make([]*vector.Vector, len(s.columns)), Len: len(rows)}
+	for i, column := range s.columns {
+		if batch.Columns[i], err = s.table.fetch(column, rows); err != nil {
 			return nil, err
 		}
 	}

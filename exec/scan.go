@@ -13,7 +13,13 @@ func (q *query) startScan(node *plan.Scan) (_ stage, err error) {
 			return stage{}, err
 		}
 	}
-	rows, err := source.Scan(q.Resources, scan.Request{Columns: node.Fields, Bounds: q.bounds(node.Bounds)})
+	var rows scan.Scan
+	request := scan.Request{Columns: node.Fields, Bounds: q.bounds(node.Bounds)}
+	if node.Order != nil {
+		rows, err = source.(scan.Indexed).ScanInOrder(q.Resources, request, *node.Order)
+	} else {
+		rows, err = source.Scan(q.Resources, request)
+	}
 	if err != nil {
 		return stage{}, err
 	}

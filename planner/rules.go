@@ -44,6 +44,7 @@ func init() {
 		{topN, nil},
 		{windowTotals, nil},
 		{"", (*optimizer).arrange},
+		{"index_order", (*optimizer).orderByIndex},
 		{"prune_columns", (*optimizer).pruneColumns},
 	}
 }

@@ -3,7 +3,9 @@ package vector
 import (
 	"encoding/binary"
 	"errors"
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
@@ -16,17 +18,20 @@ import (
 //	wides   the low halves and the high halves, as words
 //	text    0, the lengths as words, and the bytes; or 1 and the codes as words
 //	struct  each field
-//	array   the lengths as words, and the elements
+//	array   the lengths as words, and the elements, whose nulls always have their bits
+//
+// Those bits make the number of elements proportional to the bytes, so that a damaged length cannot
+// ask for a huge allocation.
 
 // ErrEncoding says that bytes are not the encoding of a vector.
 var ErrEncoding = errors.New("the bytes are not a valid column")
 
-// maxEncodedElements bounds what a damaged length can make DecodeFrom allocate.
-const maxEncodedElements = 1 << 28
-
 // AppendEncoded appends the byte form of v. Text coded against dict stays coded; other text does not.
 func (v *Vector) AppendEncoded(data []byte, dict *Dictionary) []byte {
-	data = appendNulls(data, v)
+	return v.appendValues(appendNulls(data, v, v.HasNulls()), dict)
+}
+
+func (v *Vector) appendValues(data []byte, dict *Dictionary) []byte {
 	switch v.Type.Layout() {
 	case WideLayout:
 		data = appendMapped(data, v, func(i int) int64 { return int64(v.Wides[i].LowBits()) })
@@ -49,13 +54,14 @@ func (v *Vector) AppendEncoded(data []byte, dict *Dictionary) []byte {
 		return data
 	case ArrayLayout:
 		data = appendMapped(data, v, func(i int) int64 { lo, hi := v.Span(i); return int64(hi - lo) })
-		return v.Clone().Elements().AppendEncoded(data, nil)
+		elements := v.Clone().Elements()
+		return elements.appendValues(appendNulls(data, elements, true), nil)
 	}
 	return appendWords(data, v.Words, v.Nulls)
 }
 
-func appendNulls(data []byte, v *Vector) []byte {
-	if !v.HasNulls() {
+func appendNulls(data []byte, v *Vector, withBits bool) []byte {
+	if !withBits {
 		return append(data, 0)
 	}
 	data = append(data, 1)
@@ -142,7 +148,7 @@ func (d *decoder) vector(v *Vector, t Type, n int, dict *Dictionary) {
 		return
 	}
 	v.ResetCoded(t, dict, n)
-	if nulls != nil {
+	if slices.ContainsFunc(nulls, func(bits byte) bool { return bits != 0 }) {
 		for i := range v.MakeNulls() {
 			v.Nulls[i] = nulls[i>>3]>>(i&7)&1 != 0
 		}
@@ -160,7 +166,7 @@ func (d *decoder) vector(v *Vector, t Type, n int, dict *Dictionary) {
 			d.vector(v.Children[f], field.Type, n, nil)
 		}
 	case ArrayLayout:
-		total := d.lengths(v.Words, maxEncodedElements)
+		total := d.lengths(v.Words, min(8*len(d.data), math.MaxInt32))
 		d.vector(v.Elements(), t.Element(), total, nil)
 		at := 0
 		for i, length := range v.Words {

@@ -34,7 +34,11 @@ func (n *Scan) Describe(p *Printer) string {
 	bounds := commas(n.Bounds, func(bound Bound) string {
 		return fmt.Sprintf("%s %s..%s", n.Source.Fields()[bound.Field].Name, p.optional(bound.Low), p.optional(bound.High))
 	})
-	return words("Scan", n.Name, "["+p.Columns(n.Output)+"]", labelled("within", bounds))
+	index := ""
+	if n.Order != nil {
+		index = n.Order.Name
+	}
+	return words("Scan", n.Name, "["+p.Columns(n.Output)+"]", labelled("within", bounds), labelled("in order of", index))
 }
 
 func (n *Values) Describe(p *Printer) string {
