@@ -30,6 +30,8 @@ var framedCalls = []string{
 	"regr_count(x, n)", "regr_avgx(x, n)", "regr_avgy(x, n)", "regr_sxx(x, n)", "regr_syy(x, n)", "regr_sxy(x, n)",
 	"regr_slope(x, n)", "regr_intercept(x, n)", "regr_r2(x, n)",
 	"median(x)", "percentile(x, 0.9)", "quantile_cont(x, 0.9)", "percentile_disc(0.9) WITHIN GROUP (ORDER BY x)",
+	"percentile_cont(0.9) WITHIN GROUP (ORDER BY x)", "quantile_disc(x, 0.9)", "approx_percentile(x, 0.9)", "approx_count_distinct(n)",
+	"product(x)", "try_sum(n)", "try_avg(n)",
 }
 
 // framelessCalls use the functions that ignore a frame.

@@ -65,7 +65,7 @@ func run(args []string) error {
 }
 
 func parseFlags[Command any](command *Command, name, description string, args []string) error {
-	parser, err := kong.New(command, kong.Name(name), kong.Description(description), kong.WithHyphenPrefixedParameters(true),
+	parser, err := kong.New(command, kong.Name(name), kong.Description(description),
 		kong.Vars{"version": "winsql " + version(), "formats": strings.Join(shell.Formats(), ", ")})
 	if err != nil {
 		return err

@@ -20,7 +20,7 @@ import (
 type queryCommand struct {
 	Files []string `arg:"" optional:"" name:"file" help:"A file, glob or folder, which becomes a table named after it; NAME=PATH to choose the name; - for standard input; or a .winsql database."`
 
-	Command     []string         `short:"c" sep:"none" placeholder:"SQL" help:"Run SQL and exit."`
+	Command     texts            `short:"c" placeholder:"SQL" help:"Run SQL and exit."`
 	Script      []string         `short:"f" name:"file" sep:"none" placeholder:"FILE" help:"Run the SQL in a file, before any -c, and exit."`
 	Output      string           `short:"o" placeholder:"FILE" help:"Write the result to a file, in the format of its extension."`
 	Format      string           `placeholder:"NAME" help:"The output format: ${formats}."`
@@ -31,6 +31,19 @@ type queryCommand struct {
 	TempDir     string           `placeholder:"DIR" help:"The folder for spill files (default: the system's)."`
 	ReadOnly    bool             `help:"Open the database file without changing it."`
 	Version     kong.VersionFlag `help:"Print the version."`
+}
+
+// texts is a repeated flag whose values are taken as they are, since SQL may start with "--".
+type texts []string
+
+// Decode implements kong.MapperValue.
+func (t *texts) Decode(ctx *kong.DecodeContext) error {
+	token := ctx.Scan.Pop()
+	if token.IsEOL() {
+		return errors.New("a value must follow")
+	}
+	*t = append(*t, token.String())
+	return nil
 }
 
 func (c *queryCommand) run() (err error) {

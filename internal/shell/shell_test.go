@@ -39,7 +39,7 @@ func TestSplitScript(t *testing.T) {
 func TestCommands(t *testing.T) {
 	for script, want := range map[string]string{
 		".schema sales":           "sales,month,date\n",
-		".help ifnull":            "ifnull(",
+		".help ifnull":            "nvl(",
 		".help":                   ".timer",
 		".timer on\nSELECT 1":     " s\n",
 		".mode table\n.tables":    "│ sales",
