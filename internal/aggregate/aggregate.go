@@ -124,7 +124,7 @@ type Job struct {
 	Wide bool
 	// Team has several threads only for a large partition, whose preparation is worth sharing.
 	Team   parallel.Team
-	Sort   order.Shared // nil unless the job is large
+	Sort   order.Shared    // nil unless the job is large
 	Memory *memory.Account // for large structures; the caller releases them after the job
 	// Before is set when the rows continue a partition too large for memory. Its group 0 stands for
 	// the earlier rows, which belong to every frame. It is used only if NewGroups is set.

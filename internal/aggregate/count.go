@@ -15,7 +15,12 @@ func init() {
 
 func addCounts(a, b int64) int64 { return a + b }
 
-var counting = Merging(addCounts)
+var counting = Merger[int64]{
+	addCounts,
+	func(total int64, states []int64) int64 { return folding(addCounts)(total, states) },
+	func(totals []int64, groups []int32, states []int64) { scattering(addCounts)(totals, groups, states) },
+	func(w *slider[int64], starts, ends []int32, out []int64) { sliding(addCounts)(w, starts, ends, out) },
+}
 
 func finishWords(states []int64, out *vector.Vector) error {
 	copy(out.Words, states)

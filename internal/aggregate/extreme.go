@@ -23,7 +23,12 @@ func greater(a, b flagged) flagged { return flagged{max(a.word, b.word), a.prese
 func orBits(a, b flagged) flagged  { return flagged{a.word | b.word, a.present | b.present} }
 func xorBits(a, b flagged) flagged { return flagged{a.word ^ b.word, a.present | b.present} }
 
-var keepingGreater = Merging(greater)
+var keepingGreater = Merger[flagged]{
+	greater,
+	func(total flagged, states []flagged) flagged { return folding(greater)(total, states) },
+	func(totals []flagged, groups []int32, states []flagged) { scattering(greater)(totals, groups, states) },
+	func(w *slider[flagged], starts, ends []int32, out []flagged) { sliding(greater)(w, starts, ends, out) },
+}
 
 // flipped returns a Monoid that merges words with the bits of flip inverted.
 func flipped(merger Merger[flagged], flip int64) Monoid[flagged] {

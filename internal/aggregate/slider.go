@@ -75,3 +75,40 @@ func (w *slider[S]) tailFrom(start, mid int32) S {
 	}
 	return w.tails[last-first]
 }
+
+// sliding returns a loop that sets out to the total of each frame.
+func sliding[S any](merge func(S, S) S) func(*slider[S], []int32, []int32, []S) {
+	return func(w *slider[S], starts, ends []int32, out []S) {
+		var none S
+		mid, end, back := w.mid, w.end, w.back
+		for i, start := range starts[:len(out)] {
+			if start >= end {
+				mid, end, back = start, start, none
+			}
+			for stop := ends[i]; end < stop; {
+				if at := int(end - w.cacheStart); uint(at) < uint(len(w.cache)) {
+					back, end = merge(back, w.cache[at]), end+1
+				} else {
+					back, end = w.catchUp(back, end, stop)
+				}
+			}
+			if start == mid {
+				out[i] = back
+				continue
+			}
+			if start > mid {
+				mid, back = end, none
+				w.front, w.tails = w.front[:0], w.tails[:0]
+			}
+			if uint(start-w.frontStart) >= uint(len(w.front)) {
+				total := w.loadFront(start, mid)
+				for at, front := len(w.front)-1, w.front; at >= 0; at-- {
+					total = merge(front[at], total)
+					front[at] = total
+				}
+			}
+			out[i] = merge(w.front[start-w.frontStart], back)
+		}
+		w.mid, w.end, w.back = mid, end, back
+	}
+}

@@ -60,7 +60,16 @@ type floatSum struct {
 
 func addFloats(a, b floatSum) floatSum { return floatSum{a.sum + b.sum, a.count + b.count} }
 
-var addingFloats = Merging(addFloats)
+var addingFloats = Merger[floatSum]{
+	addFloats,
+	func(total floatSum, states []floatSum) floatSum { return folding(addFloats)(total, states) },
+	func(totals []floatSum, groups []int32, states []floatSum) {
+		scattering(addFloats)(totals, groups, states)
+	},
+	func(w *slider[floatSum], starts, ends []int32, out []floatSum) {
+		sliding(addFloats)(w, starts, ends, out)
+	},
+}
 
 func liftFloats(rows Rows, lo int, states []floatSum) {
 	for i, x := range rows.Args[0].Floats()[lo : lo+len(states)] {
@@ -91,7 +100,12 @@ func addWords(a, b wordSum) wordSum {
 	return wordSum{low, a.high + b.high + int64(carry), a.count + b.count}
 }
 
-var addingWords = Merging(addWords)
+var addingWords = Merger[wordSum]{
+	addWords,
+	func(total wordSum, states []wordSum) wordSum { return folding(addWords)(total, states) },
+	func(totals []wordSum, groups []int32, states []wordSum) { scattering(addWords)(totals, groups, states) },
+	func(w *slider[wordSum], starts, ends []int32, out []wordSum) { sliding(addWords)(w, starts, ends, out) },
+}
 
 func liftWords(rows Rows, lo int, states []wordSum) {
 	for i, x := range rows.Args[0].Words[lo : lo+len(states)] {
