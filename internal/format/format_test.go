@@ -52,7 +52,9 @@ func show(t *testing.T, access *Access, path string, bounds ...scan.Bound) strin
 	request := formattest.All(source.Fields())
 	request.Bounds = bounds
 	rows, err := source.Scan(resources, request)
-	must(t, err)
+	if err != nil {
+		return "error: " + err.Error()
+	}
 	lines, err := formattest.Lines(rows)
 	must(t, err)
 	return strings.Join(append([]string{formattest.Header(source.Fields())}, lines...), "\n")
@@ -143,6 +145,15 @@ func TestEveryFormatReadsBack(t *testing.T) {
 			formattest.Check(t, show(t, access, "out."+name+compression), want)
 		}
 	}
+}
+
+func TestParquetFilesOfDifferentColumns(t *testing.T) {
+	_, access := folder(t, map[string]string{"a.csv": "x,y\n1,a\n", "b.csv": "z,X\ntrue,2.5\n", "c.csv": "x\nword\n"})
+	for _, name := range []string{"a", "b", "c"} {
+		must(t, copyFile(t, access, name+".csv", name+".parquet", nil))
+	}
+	formattest.Check(t, show(t, access, "[ab].parquet"), "x double|y string|z boolean\n1.0|a|∅\n2.5|∅|true")
+	formattest.Check(t, show(t, access, "*.parquet"), `error: c.parquet: column "x" is string, but double in the files before it`)
 }
 
 func TestFailureLeavesTheOldFile(t *testing.T) {

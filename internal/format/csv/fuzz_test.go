@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/winsql/winsql/internal/format/formattest"
 	"github.com/winsql/winsql/internal/format/text"
@@ -21,7 +22,7 @@ func addSeeds(f *testing.F) {
 		for range random.IntN(12) {
 			for column := range width {
 				for random.IntN(3) > 0 {
-					if piece := pieces[random.IntN(len(pieces))]; random.IntN(12) == 0 || !strings.ContainsAny(piece, ",\r\n\"\xe9") {
+					if piece := pieces[random.IntN(len(pieces))]; random.IntN(12) == 0 || utf8.ValidString(piece) && !strings.ContainsAny(piece, ",\r\n\"") {
 						seed.WriteString(piece)
 					}
 				}

@@ -136,6 +136,8 @@ func (s *settings) sampleWith(delimiter, data string, at int, final bool) *sampl
 	case len(taken.rows) == 0:
 	case s.skip < 0 && s.header != no && delimiter != "":
 		taken.findTable()
+	case s.skip < 0 && s.header != no && len(taken.rows) > 1 && taken.isTitle(0) && taken.isPlainHeader(1):
+		taken.first, taken.hasHeader = 1, true
 	default:
 		taken.hasHeader = taken.headerVotes(0) >= 0
 	}
@@ -160,7 +162,7 @@ func (s *settings) newLayout(f *file.File, from *sample) (*layout, error) {
 			if s.units == guess {
 				return nil, (&text.Fault{
 					Offset: rows[0].start, Message: "the row below the header seems to hold units, not values",
-					Hint: "add units => true to leave it out, or units => false to keep it",
+					Hint: "add units => true to leave it out, units => false to keep it, or skip => N if it is the header",
 				}).In(f, 0)
 			}
 			rows, l.part.Start = rows[1:], int64(rows[0].end)

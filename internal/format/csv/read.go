@@ -38,7 +38,7 @@ type settings struct {
 	header, units, blankRows       choice
 	skip, footer                   int // -1 unless given
 	givenNames, nulls              []string
-	raw                            bool
+	raw, pad                       bool
 }
 
 func newSettings(options file.Options) (*settings, error) {
@@ -66,6 +66,7 @@ func newSettings(options file.Options) (*settings, error) {
 	setters["units"] = file.Flag(s.units.set)
 	setters["blank_rows"] = file.Flag(s.blankRows.set)
 	setters["raw"] = file.Flag(func(on bool) { s.raw = on })
+	setters["pad null_padding"] = file.Flag(func(on bool) { s.pad = on })
 	setters["skip"] = file.Count(&s.skip)
 	setters["footer"] = file.Count(&s.footer)
 	setters["names"] = file.Texts(&s.givenNames)

@@ -115,6 +115,9 @@ func TestLayouts(t *testing.T) {
 		{"repeated names", "a,A,a_1\n1,2,3\n", "", "a bigint|A_2 bigint|a_1 bigint\n1|2|3"},
 		{"header only", "a,b\n", "", "a string|b string"},
 		{"title over text", "Staff\nname,city\nAda,Rome\nBo,Oslo\n", "", "name string|city string\nAda|Rome\nBo|Oslo"},
+		{"a title as wide as the table", "Sales, March\nk,v\na,1\nb,2\n", "", "k string|v bigint\na|1\nb|2"},
+		{"a title over one column", "Sales\n\nv\n1\n2\n", "", "v bigint\n1\n2"},
+		{"two line ends after each row", "k,v\r\r\na,1\r\r\nb,2\r\r\n", "", "k string|v bigint\na|1\nb|2"},
 		{"one column", "v\n1\n\n3\n", "", "v bigint\n1\n∅\n3"},
 		{"one column with a comma", "note\nhello\nfoo, bar\nbaz\n", "", "note string\nhello\nfoo, bar\nbaz"},
 		{"one column of decimal commas", "price\n1,5\n2,25\n", "", "price double\n1.5\n2.25"},
@@ -125,6 +128,7 @@ func TestLayouts(t *testing.T) {
 		{"backslashes as Spark writes", "a,b\n\"x\\\"y,\\\\\",1\n", "", "a string|b bigint\nx\"y,\\|1"},
 		{"a backslash before the closing quote", "a,b\n\"C:\\\",1\n", "", "a string|b bigint\nC:\\|1"},
 		{"no quotes", "a,b\n\"x,1\n", "quote=", "a string|b bigint\n\"x|1"},
+		{"short rows padded", "a,b\n1,2\n3\n\n4,5\n", "pad=true", "a bigint|b bigint\n1|2\n3|∅\n4|5"},
 		{"blank rows kept", "a,b\n1,2\n,\n\n", "blank_rows=true", "a bigint|b bigint\n1|2\n∅|∅"},
 		{"a firm named Total", "a,b\nShell,5\nBP,7\nTotal,4\n", "", "a string|b bigint\nShell|5\nBP|7\nTotal|4"},
 	})

@@ -19,6 +19,7 @@ const maxPreamble = 40
 type row struct {
 	fields      []field
 	shapes      []text.Shape // made on demand
+	line        string
 	start, end  int
 	beforeBlank bool
 }
@@ -52,7 +53,7 @@ func takeSample(by syntax, data string, at int, final bool) *sample {
 			continue
 		}
 		n := len(scan.fields)
-		s.rows = append(s.rows, row{fields: slices.Clone(scan.fields), start: start, end: scan.at})
+		s.rows = append(s.rows, row{fields: slices.Clone(scan.fields), line: data[start:scan.at], start: start, end: scan.at})
 		if weights[n] += n - 1; weights[n] > weights[s.width] || s.width == 0 {
 			s.width = n
 		}
@@ -163,6 +164,10 @@ func (s *sample) findTable() {
 		r := &s.rows[i]
 		filled, typed := r.count()
 		full, comment := s.isFull(i), strings.HasPrefix(r.fields[0].text, "# ") && !r.fields[0].quoted
+		if i+1 < len(s.rows) && s.isTitle(i) && s.isPlainHeader(i+1) {
+			s.first, s.hasHeader = i+1, true
+			return
+		}
 		if full && i == 0 && !comment && (!r.beforeBlank || typed == 0) {
 			return
 		}
@@ -177,6 +182,25 @@ func (s *sample) findTable() {
 		}
 		titles = titles && (comment || r.beforeBlank || filled == 1)
 	}
+}
+
+// isTitle reports whether row i is set apart from the next, though it may have the table's width: by
+// a blank row, or by spaces after its delimiters that the next row lacks, as in "Sales, March".
+func (s *sample) isTitle(i int) bool {
+	r, spaced := &s.rows[i], s.delimiter+" "
+	if len(r.fields) == 1 {
+		return r.beforeBlank
+	}
+	return strings.Count(r.line, spaced) == len(r.fields)-1 && !strings.Contains(s.rows[i+1].line, spaced)
+}
+
+// isPlainHeader reports whether row i is all words, above some values that are not.
+func (s *sample) isPlainHeader(i int) bool {
+	_, typed := s.rows[i].count()
+	return typed == 0 && len(s.below(i)) > 1 && s.isFull(i) && s.headerVotes(i) > 0 && !slices.ContainsFunc(s.below(i), func(r row) bool {
+		_, typed := r.count()
+		return typed == 0
+	})
 }
 
 // blankFollows reports whether a blank row soon ends the block of notes that row i may be part of.

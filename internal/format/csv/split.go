@@ -73,7 +73,10 @@ func (s *splitter) splitRecords(l *layout, window text.Window, fields []int, cel
 			if l.isSkipped(record) {
 				continue
 			}
-			if len(record) != l.width || !isBlank(record[len(l.names):]) && !isEmpty(record[len(l.names):]) {
+			for l.pad && len(record) < l.width {
+				record = append(record, field{})
+			}
+			if len(record) != l.width || !isEmpty(record[len(l.names):]) {
 				return 0, start, l.ragged(start, len(record))
 			}
 			l.readEmptyRow(record)
@@ -130,7 +133,7 @@ func (l *layout) ragged(offset, fields int) *text.Fault {
 	}
 	fault := &text.Fault{
 		Offset: offset, Message: fmt.Sprintf("the row has %d field%s, but the table has %d columns", fields, plural, expected),
-		Hint: "correct the row, or leave out lines around the table with skip => N or footer => N",
+		Hint: "correct the row, fill short rows with NULLs by pad => true, or leave out lines around the table with skip => N or footer => N",
 	}
 	if fields > expected {
 		fault.Hint = fmt.Sprintf("put quotes around a value that holds %q, or set delim or skip if the table was misjudged", l.delimiter)

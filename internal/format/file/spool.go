@@ -2,6 +2,7 @@ package file
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"sync"
 
@@ -125,7 +126,7 @@ func (e *expansion) Read(p []byte) (int, error) {
 		return n, e.file.PastLimit(0, "the file expands more than %d times, which is the limit", MaxExpansion).
 			WithHint("decompress it first")
 	}
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = Failure("decompress", e.file.Name, err)
 	}
 	return n, err

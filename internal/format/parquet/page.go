@@ -197,7 +197,8 @@ func (p *pageReader) dataPage(n int, encoding format.Encoding, repetitions, defi
 			p.rows[i], filled = int32(filled|(has-1)), filled+has
 		}
 	}
-	if encoding != format.RLEDictionary && encoding != format.PlainDictionary || filled == 0 {
+	coded := encoding == format.RLEDictionary || encoding == format.PlainDictionary //nolint:staticcheck // Spark still writes it
+	if !coded || filled == 0 {
 		if page.values, err = p.values(encoding, data, filled, filled); err == nil && filled < n {
 			p.spaced.Gather(page.values, p.rows)
 			page.values = &p.spaced
