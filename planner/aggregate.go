@@ -17,8 +17,15 @@ type aggregateCall struct {
 }
 
 func (b *binder) bindAggregate(s *scope, call *ast.Call, name string, f *aggregate.Function) (plan.Expr, error) {
+	if s.outer != nil && readsOnlyOuter(s, call) {
+		e, err := b.bindAggregate(s.outer, call, name, f)
+		if err == nil {
+			s.noteOuter(e)
+		}
+		return e, err
+	}
 	if !s.aggregates {
-		return b.bindOuterAggregate(s, call, name, f)
+		return nil, misplacedAggregate(s, call, name)
 	}
 	inside := s.in("the arguments of an aggregate")
 	inside.aggregates, inside.windows, inside.aliases = false, false, inputAliases
@@ -39,31 +46,37 @@ func (b *binder) bindAggregate(s *scope, call *ast.Call, name string, f *aggrega
 	return g.add(planned), nil
 }
 
-// bindOuterAggregate binds an aggregate that its clause cannot hold. It is valid if it reads only
-// the columns of an enclosing query that aggregates, as in HAVING EXISTS (... WHERE x > max(t.y)).
-func (b *binder) bindOuterAggregate(s *scope, call *ast.Call, name string, f *aggregate.Function) (plan.Expr, error) {
-	namesAny := func(test func(*ast.Name) bool) bool {
-		return hasPart(call, func(node ast.Node) bool {
-			column, ok := node.(*ast.Name)
-			return ok && test(column)
-		})
-	}
-	isLocal := func(column *ast.Name) bool {
-		found, _, _ := s.from.resolve(column)
-		return found != nil
-	}
-	if s.outer != nil && s.outer.aggregates && !namesAny(isLocal) && namesAny(func(*ast.Name) bool { return true }) {
-		e, err := b.bindAggregate(s.outer, call, name, f)
-		if err == nil {
-			s.noteOuter(e)
+// readsOnlyOuter reports whether a call names columns, and all of them outside s. Such an aggregate
+// belongs to an enclosing query, as in HAVING EXISTS (... WHERE x > max(t.y)).
+func readsOnlyOuter(s *scope, call *ast.Call) bool {
+	outer := false
+	local := hasPart(call, func(node ast.Node) bool {
+		name, ok := node.(*ast.Name)
+		if !ok {
+			_, star := node.(*ast.Star)
+			_, subquery := node.(*ast.Query)
+			return star || subquery
 		}
-		return e, err
-	}
+		for level := s; level != nil; level = level.outer {
+			if found, _, _ := level.from.resolve(name); found != nil || level.aggregates && level.block.hasAlias(name.Parts[0]) {
+				outer = true
+				return level == s
+			}
+		}
+		return false
+	})
+	return outer && !local
+}
+
+func misplacedAggregate(s *scope, call *ast.Call, name string) error {
 	err := errorAt(call, sqlerr.Query, "the aggregate %s cannot stand in %s", name, s.clause)
-	if s.clause == "WHERE" {
-		return nil, err.WithHint("filter groups with HAVING")
+	switch {
+	case s.clause == "WHERE":
+		return err.WithHint("filter groups with HAVING")
+	case s.block != nil && s.block.grouping == nil:
+		return err.WithHint("it reads only the columns of a query that has no groups")
 	}
-	return nil, err
+	return err
 }
 
 // bindAggregateCall binds a call whose arguments stand in s.

@@ -70,7 +70,7 @@ func (a *arranger) visit(node plan.Node, r request) (s stream) {
 		s = a.visit(node.Input, r)
 		node.Input = s.node
 	case *plan.Filter:
-		r.count, r.conditions = nil, append(slices.Clip(r.conditions), plan.Conjuncts(node.Condition)...)
+		r.count, r.conditions = nil, append(r.conditions, plan.Conjuncts(node.Condition)...)
 		s = a.visit(node.Input, r)
 		node.Input, s.open = s.node, nil
 	case *plan.Limit:

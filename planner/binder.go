@@ -14,6 +14,7 @@ import (
 const (
 	maxRelations = 20_000    // tables and queries
 	maxParts     = 5_000_000 // columns and parts of expressions
+	maxTypeSize  = 100_000   // fields of a struct or an array, at every depth
 )
 
 // binder holds what lasts for the binding of one statement.

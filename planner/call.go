@@ -145,8 +145,22 @@ func (b *binder) apply(at ast.Node, name string, f *function.Scalar, args []name
 	if err != nil {
 		return nil, sqlerr.Place(err, at.Pos())
 	}
+	// Aliases and subqueries can double the size of a type at every step.
+	if typeSize(bound.Result, maxTypeSize) > maxTypeSize {
+		return nil, errorAt(at, sqlerr.Limit, "the type of this value has more than %d fields in all", maxTypeSize)
+	}
 	operands, err := b.castArgs(at, args, bound.Params)
 	return &plan.Call{Function: bound, Args: operands, Pos: b.pos(at)}, err
+}
+
+// typeSize counts the fields of t at every depth, and stops once they are more than most.
+func typeSize(t vector.Type, most int) (size int) {
+	for _, f := range t.Fields() {
+		if size += 1 + typeSize(f.Type, most-size-1); size > most {
+			break
+		}
+	}
+	return size
 }
 
 func exprsOf(list []named) []plan.Expr {

@@ -182,7 +182,11 @@ func (s *scope) grouped(at ast.Node, e plan.Expr) (plan.Expr, error) {
 
 // add returns the output of call, or of an earlier call that is the same.
 func (g *grouping) add(call plan.AggregateCall) *plan.Column {
-	hash := plan.Hash(plan.Exprs(call.Args)...)
+	operands := plan.Exprs(call.Args)
+	if call.Filter != nil {
+		operands = append(operands, call.Filter)
+	}
+	hash := plan.Hash(operands...)
 	for _, i := range g.byHash[hash] {
 		if other := g.calls[i]; sameAggregate(other.Function, call.Function) && other.Filter == call.Filter &&
 			slices.Equal(other.Args, call.Args) && slices.Equal(other.Order, call.Order) {

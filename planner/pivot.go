@@ -45,6 +45,12 @@ func (b *binder) bindPivot(pivot *ast.Pivot, e env) (*relation, error) {
 			if err != nil {
 				return nil, err
 			}
+			if cell.ResultType().Kind == vector.Array {
+				// As in Spark, a list of no rows stays empty.
+				if cell, err = b.bindValue(groups, item.Expr); err != nil {
+					return nil, err
+				}
+			}
 			f := field{name: name, column: k.after.column(cell)}
 			if len(pivot.Aggregates) > 1 {
 				f.name += "_" + itemName(item)

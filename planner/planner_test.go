@@ -181,9 +181,11 @@ func TestPlanSizeIsLimited(t *testing.T) {
 		name := fmt.Sprint("v", i)
 		catalog.tables[name] = &Table{Name: name, View: fmt.Sprintf("SELECT id FROM v%d UNION ALL SELECT id FROM v%[1]d", i-1)}
 	}
-	_, err := catalog.build(t, "SELECT * FROM v40", nil)
-	if got := (*sqlerr.Error)(nil); !errors.As(err, &got) || got.Kind != sqlerr.Limit {
-		t.Errorf("got %v, want a limit", err)
+	for _, sql := range []string{"SELECT * FROM v40", "SELECT 1 AS a0, " + series(40, "(a{i-1}, a{i-1}) AS a{i}", ", ")} {
+		_, err := catalog.build(t, sql, nil)
+		if got := (*sqlerr.Error)(nil); !errors.As(err, &got) || got.Kind != sqlerr.Limit {
+			t.Errorf("%.30s: got %v, want a limit", sql, err)
+		}
 	}
 }
 

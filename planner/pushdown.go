@@ -13,6 +13,9 @@ import (
 // overtakes an earlier one, which may be what keeps it from failing.
 func (o *optimizer) pushFilters(root plan.Node) plan.Node { return o.push(root, nil) }
 
+// maxPushed bounds the conditions that pass a node, or a long chain of CTEs would take quadratic time.
+const maxPushed = 100
+
 // push returns the rows of node that meet all conditions.
 func (o *optimizer) push(node plan.Node, conditions []plan.Expr) plan.Node {
 	switch node := node.(type) {
@@ -36,7 +39,10 @@ func (o *optimizer) push(node plan.Node, conditions []plan.Expr) plan.Node {
 	var below []plan.Expr
 	if len(conditions) > 0 {
 		if passes := passage(node); passes != nil {
-			below, conditions = splitConditions(conditions, passes)
+			n := min(len(conditions), maxPushed)
+			rest := conditions[n:]
+			below, conditions = splitConditions(conditions[:n], passes)
+			conditions = append(conditions, rest...)
 		}
 	}
 	for _, input := range node.Inputs() {

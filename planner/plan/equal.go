@@ -26,7 +26,8 @@ func Equal(a, b Expr) bool {
 	case *Call:
 		b, ok := b.(*Call)
 		return ok && a.Function.Name == b.Function.Name && !a.Function.Volatile &&
-			a.Function.Result.Equal(b.Function.Result) && EqualLists(a.Args, b.Args)
+			a.Function.Result.Equal(b.Function.Result) && (EqualLists(a.Args, b.Args) ||
+			commutes(a) && commutes(b) && Equal(a.Args[0], b.Args[1]) && Equal(a.Args[1], b.Args[0]))
 	case *Logical:
 		b, ok := b.(*Logical)
 		return ok && a.Or == b.Or && EqualLists(a.Args, b.Args)
@@ -43,6 +44,12 @@ func Equal(a, b Expr) bool {
 	return false
 }
 
+// commutes reports whether e is a call whose two arguments could change places.
+func commutes(e Expr) bool {
+	call, ok := e.(*Call)
+	return ok && len(call.Args) == 2 && slices.Contains([]string{"+", "*", "=", "<>", "<=>", "&", "|", "^"}, call.Function.Name)
+}
+
 func equalOperands[T Expr](a T, b Expr) bool {
 	_, ok := b.(T)
 	return ok && EqualLists(Operands(a), Operands(b))
@@ -53,45 +60,63 @@ func EqualLists(a, b []Expr) bool { return slices.EqualFunc(a, b, Equal) }
 
 var hashSeed = maphash.MakeSeed()
 
-// hashedParts bounds the cost of a hash, since callers look up every level of a deep expression.
-const hashedParts = 32
-
 // Hash returns the same number for lists of expressions that are Equal.
 func Hash(exprs ...Expr) (hash uint64) {
+	var h hasher
 	for _, e := range exprs {
-		budget := hashedParts
-		hash = mixExpr(hash, e, &budget)
+		part, _ := h.hash(e)
+		hash = vector.MixHash(hash, part)
 	}
 	return hash
 }
 
-func mixExpr(hash uint64, e Expr, budget *int) uint64 {
-	*budget--
+// hasher remembers the hashes of large expressions, so that hashing every level of a deep one takes
+// linear time.
+type hasher struct{ known map[Expr]uint64 }
+
+// rememberedWork is the number of parts that it is cheaper to remember than to hash again.
+const rememberedWork = 16
+
+func (h *hasher) hash(e Expr) (hash uint64, work int) {
 	switch e := e.(type) {
 	case *Column:
-		return vector.MixHash(hash, maphash.Comparable(hashSeed, e))
+		return maphash.Comparable(hashSeed, e), 1
 	case *Constant:
 		if e.Value.Null {
-			return hash
+			return 0, 1
 		}
-		return vector.MixHash(hash, uint64(e.Value.Word)+e.Value.Wide.LowBits()+vector.HashText(e.Value.Text))
+		return uint64(e.Value.Word) + e.Value.Wide.LowBits() + vector.HashText(e.Value.Text), 1
 	case *Parameter:
-		return vector.MixHash(hash, uint64(e.Index))
+		return uint64(e.Index), 1
 	case *Call:
-		hash = vector.MixHash(hash, vector.HashText(e.Function.Name))
+		hash = vector.HashText(e.Function.Name)
 	}
-	// Chains grow to the left, so the last operands tell their levels apart.
-	for _, operand := range slices.Backward(Operands(e)) {
-		if *budget <= 0 {
-			break
+	if known, ok := h.known[e]; ok {
+		return known, 1
+	}
+	for _, operand := range Operands(e) {
+		part, cost := h.hash(operand)
+		if work += cost; commutes(e) {
+			hash += vector.MixHash(1, part)
+		} else {
+			hash = vector.MixHash(hash+1, part)
 		}
-		hash = mixExpr(hash, operand, budget)
 	}
-	return hash
+	if work < rememberedWork {
+		return hash, work + 1
+	}
+	if h.known == nil {
+		h.known = map[Expr]uint64{}
+	}
+	h.known[e] = hash
+	return hash, 1
 }
 
 // ExprMap maps expressions that are Equal to one value. Its zero value is empty.
-type ExprMap[V any] struct{ buckets map[uint64][]exprEntry[V] }
+type ExprMap[V any] struct {
+	hasher
+	buckets map[uint64][]exprEntry[V]
+}
 
 type exprEntry[V any] struct {
 	key   Expr
@@ -103,7 +128,8 @@ func (m *ExprMap[V]) Get(e Expr) (value V) {
 	if m.buckets == nil {
 		return value
 	}
-	for _, entry := range m.buckets[Hash(e)] {
+	hash, _ := m.hash(e)
+	for _, entry := range m.buckets[hash] {
 		if Equal(entry.key, e) {
 			return entry.value
 		}
@@ -116,6 +142,6 @@ func (m *ExprMap[V]) Add(e Expr, value V) {
 	if m.buckets == nil {
 		m.buckets = map[uint64][]exprEntry[V]{}
 	}
-	hash := Hash(e)
+	hash, _ := m.hash(e)
 	m.buckets[hash] = append(m.buckets[hash], exprEntry[V]{e, value})
 }
