@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,45 +14,6 @@ import (
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 )
-
-// entry is a row in an index. Its key is bytes that order as the index does. The first 16, padded
-// with zeros, are held as words, so that most comparisons follow no pointer.
-type entry struct {
-	first, second uint64
-	rest          string
-	row           int64
-}
-
-const headBytes = 16
-
-// beforeRows is the row of an entry that marks the place just before those with its key.
-const beforeRows = -1
-
-func newEntry(key []byte, row int64, arena *vector.Arena) entry {
-	var head [headBytes]byte
-	copy(head[:], key)
-	e := entry{first: binary.BigEndian.Uint64(head[:]), second: binary.BigEndian.Uint64(head[8:]), row: row}
-	if len(key) > headBytes {
-		e.rest = arena.String(key[headBytes:])
-	}
-	return e
-}
-
-func (e entry) sameKey(other entry) bool {
-	return e.first == other.first && e.second == other.second && e.rest == other.rest
-}
-
-func compareEntries(a, b entry) int {
-	switch {
-	case a.first != b.first:
-		return cmp.Compare(a.first, b.first)
-	case a.second != b.second:
-		return cmp.Compare(a.second, b.second)
-	case a.rest != b.rest:
-		return strings.Compare(a.rest, b.rest)
-	}
-	return cmp.Compare(a.row, b.row)
-}
 
 // appendKey appends the key of a row, given the table's columns; only those of the index are used.
 func (index Index) appendKey(key []byte, columns []*vector.Vector, row int) []byte {
@@ -82,7 +41,7 @@ func (index Index) constrains(columns []*vector.Vector, row int) bool {
 type entries = btree.BTreeG[entry]
 
 func newEntries() *entries {
-	return btree.NewG(16, func(a, b entry) bool { return compareEntries(a, b) < 0 })
+	return btree.NewG(16, entryLess)
 }
 
 // tree is an index of one version of a table. That of a stored table is built when first needed.
@@ -171,16 +130,15 @@ func (w *writer) allIndexes() []int {
 
 func (w *writer) entry(index int, columns []*vector.Vector, row int, number int64) entry {
 	w.key = w.def.Indexes[index].appendKey(w.key[:0], columns, row)
-	return newEntry(w.key, number, &w.arena)
+	return w.maker.entry(w.key, number)
 }
 
 // taken reports whether another row has the key of e.
 func taken(built *entries, e entry) (found bool) {
-	start := e
-	start.row = beforeRows
-	built.AscendGreaterOrEqual(start, func(other entry) bool {
-		found = other.sameKey(e) && other.row != e.row
-		return other == e
+	built.AscendGreaterOrEqual(e.startOfKey(), func(other entry) bool {
+		same := other.sameKey(e)
+		found = same && other.row() != e.row()
+		return same && !found
 	})
 	return found
 }
@@ -264,7 +222,7 @@ func (w *writer) reindex(indexes []int, at int, rows []int32, clashes *[]clash) 
 func (w *writer) checkClashes(clashes []clash) error {
 	for _, c := range clashes {
 		if taken(w.trees[c.index].built.Load(), c.entry) {
-			return w.errDuplicateAt(w.def.Indexes[c.index], c.entry.row)
+			return w.errDuplicateAt(w.def.Indexes[c.index], c.entry.row())
 		}
 	}
 	return nil

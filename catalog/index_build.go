@@ -6,7 +6,6 @@ import (
 
 	"github.com/winsql/winsql/internal/parallel"
 	"github.com/winsql/winsql/internal/scan"
-	"github.com/winsql/winsql/internal/vector"
 )
 
 // buildIndex sorts the entries of each segment, merges the runs and fills a tree from them.
@@ -25,14 +24,14 @@ func (t *table) buildIndex(res scan.Resources, index Index) (*entries, error) {
 		}
 		var (
 			key       []byte
-			arena     vector.Arena
+			maker     entryMaker
 			restBytes int64
 		)
 		run := make([]entry, 0, s.rows-s.dead)
 		for row := range s.rows {
 			if !s.deleted.has(row) {
 				key = index.appendKey(key[:0], columns, row)
-				run = append(run, newEntry(key, rowNumber(at, row), &arena))
+				run = append(run, maker.entry(key, rowNumber(at, row)))
 				restBytes += int64(max(0, len(key)-headBytes))
 			}
 		}
@@ -49,7 +48,7 @@ func (t *table) buildIndex(res scan.Resources, index Index) (*entries, error) {
 	}
 	for i := 1; index.Unique && i < len(sorted); i++ {
 		if sorted[i].sameKey(sorted[i-1]) && (i == 1 || !sorted[i].sameKey(sorted[i-2])) {
-			if err := t.errDuplicateAt(index, sorted[i].row); err != nil {
+			if err := t.errDuplicateAt(index, sorted[i].row()); err != nil {
 				return nil, err
 			}
 		}
@@ -66,7 +65,7 @@ func mergeRuns(team parallel.Team, runs [][]entry) ([]entry, error) {
 			runs[2*pair], runs[2*pair+1] = nil, nil
 			out := make([]entry, 0, len(a)+len(b))
 			for len(a) > 0 && len(b) > 0 {
-				if compareEntries(a[0], b[0]) < 0 {
+				if entryLess(a[0], b[0]) {
 					out, a = append(out, a[0]), a[1:]
 				} else {
 					out, b = append(out, b[0]), b[1:]

@@ -85,7 +85,7 @@ func (t *table) ScanInOrder(res scan.Resources, request scan.Request, order scan
 			slices.Reverse(rows[run:])
 			run, last = len(rows), e
 		}
-		rows = append(rows, e.row)
+		rows = append(rows, e.row())
 		return len(rows)%segmentRows != 0 || res.Err() == nil
 	})
 	if order.Backward {

@@ -81,8 +81,8 @@ func columnKeys(bounds []scan.Bound, column int) (low, high []byte) {
 
 // walk visits the entries of the range in order, until visit returns false.
 func (r keyRange) walk(built *entries, visit func(entry) bool) {
-	var arena vector.Arena
-	built.AscendRange(newEntry(r.from, beforeRows, &arena), newEntry(r.below, beforeRows, &arena), visit)
+	var maker entryMaker
+	built.AscendRange(maker.entry(r.from, beforeRows), maker.entry(r.below, beforeRows), visit)
 }
 
 // selective returns the most rows that are worth fetching one by one, out of those of a scan.
@@ -113,7 +113,7 @@ func (t *table) seek(res scan.Resources, bounds []scan.Bound, limit int) (rows [
 		}
 		rows = slices.Grow(rows[:0], 128)
 		c.walk(built, func(e entry) bool {
-			rows = append(rows, e.row)
+			rows = append(rows, e.row())
 			return len(rows) <= limit
 		})
 		if len(rows) <= limit {

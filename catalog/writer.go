@@ -17,7 +17,7 @@ type writer struct {
 
 	plain []*plainBuffer // by column
 	key   []byte
-	arena vector.Arena // for long keys
+	maker entryMaker
 }
 
 func (tx *Tx) newWriter(o object, t *table) *writer {

@@ -33,7 +33,7 @@ func scanBelow(node plan.Node) *plan.Scan {
 
 // useIndexOrder makes a Scan give its rows in the order of keys, and reports whether it could.
 func useIndexOrder(node *plan.Scan, keys []plan.SortKey) bool {
-	source, ok := node.Source.(scan.Indexed)
+	source, ok := node.Source.(scan.Orderer)
 	if !ok || len(node.Bounds) == 0 {
 		return false
 	}

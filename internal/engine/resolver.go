@@ -31,6 +31,13 @@ type plannedSource struct {
 func (s *plannedSource) Fields() []vector.Field { return s.fields }
 func (s *plannedSource) Rows() int64            { return s.rows }
 
+func (s *plannedSource) OrderBy(fixed []int, keys []scan.SortKey) (scan.IndexOrder, bool) {
+	if indexed, ok := s.Source.(scan.Indexed); ok {
+		return indexed.OrderBy(fixed, keys)
+	}
+	return scan.IndexOrder{}, false
+}
+
 func (c *resolver) detach() {
 	for _, source := range c.sources {
 		source.Source = nil

@@ -40,7 +40,7 @@ type Scan struct {
 	Output []*Column
 	Fields []int // for each output, its column in the source, or scan.RowID
 	Bounds []Bound
-	Order  *scan.IndexOrder // if not nil, Source is scan.Indexed and the rows come in this order
+	Order  *scan.IndexOrder // if not nil, the table is scan.Indexed and the rows come in this order
 }
 
 // Bound is a scan.Bound whose ends are expressions that read no column, or nil where open.
