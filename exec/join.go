@@ -91,7 +91,9 @@ func (q *query) build(j *join, right plan.Node) (_ *buildSide, err error) {
 	side := &buildSide{rows: rows, empty: rows.rows == 0}
 	if err = side.measure(q, j); err == nil {
 		account := q.Memory.Open()
-		if !account.TryReserve(side.bytes) && len(j.Keys) > 0 {
+		// A join that is repeated would spill each time, so it may take the memory of work that cannot.
+		fits := account.TryReserve(side.bytes) || j.Retain && account.Reserve(side.bytes, "a join") == nil
+		if !fits && len(j.Keys) > 0 {
 			return side, nil
 		}
 		side.table, err = newJoinTable(q, j, rows, account, side.bytes)

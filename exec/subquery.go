@@ -191,14 +191,14 @@ func (e *inEvaluator) evaluate(batch *vector.Batch) (_ *vector.Vector, err error
 		}
 		e.finder = e.set.NewFinder()
 	}
-	values, err := e.operand.evaluate(batch)
-	if err != nil {
-		return nil, err
-	}
 	e.out.Reset(vector.Boolean.Type(), batch.Len)
 	if e.set.Len() == 0 {
 		clear(e.out.Words)
 		return &e.out, nil
+	}
+	values, err := e.operand.evaluate(batch)
+	if err != nil {
+		return nil, err
 	}
 	e.ids = slices.Grow(e.ids[:0], batch.Len)[:batch.Len]
 	e.finder.Find([]*vector.Vector{values}, e.ids)

@@ -28,7 +28,7 @@ func (b *binder) bindExpr(s *scope, e ast.Expr) (plan.Expr, error) {
 	case *ast.Name:
 		return b.bindName(s, e)
 	case *ast.Unary:
-		return b.bindOperator(s, e, unaryNames[e.Op], e.X)
+		return b.bindUnary(s, e)
 	case *ast.Binary:
 		return b.bindBinary(s, e)
 	case *ast.Is:
@@ -135,6 +135,14 @@ func (b *binder) appendNamed(list []named, s *scope, item ast.Item) ([]named, er
 }
 
 var unaryNames = map[ast.Op]string{ast.Not: "not", ast.Neg: "negative", ast.Plus: "positive", ast.BitNot: "~"}
+
+func (b *binder) bindUnary(s *scope, e *ast.Unary) (plan.Expr, error) {
+	x, err := b.bindExpr(s, e.X)
+	if err != nil || e.Op == ast.Plus && x.ResultType().Kind == vector.String {
+		return x, err
+	}
+	return b.call(e, unaryNames[e.Op], x)
+}
 
 func (b *binder) bindOperator(s *scope, at ast.Node, name string, operands ...ast.Expr) (plan.Expr, error) {
 	args, err := b.bindExprs(s, operands)

@@ -36,6 +36,9 @@ func isConstantBool(e plan.Expr, wanted bool) bool {
 func fold(e plan.Expr) plan.Expr {
 	switch e := plan.MapOperands(e, fold).(type) {
 	case *plan.Call:
+		if !e.Function.SeesNulls && slices.ContainsFunc(e.Args, isNull) {
+			return null(e.ResultType())
+		}
 		if e.Function.Volatile || slices.ContainsFunc(e.Args, func(arg plan.Expr) bool { return !isConstant(arg) }) {
 			return e
 		}

@@ -18,7 +18,7 @@ func init() {
 	)
 	register("Numbers",
 		define("negative(x)", "The same as -x.", signOperator(negateWords, func(f float64) float64 { return -f }, vector.Wide.Negate)),
-		define("positive(x)", "The same as +x.", func(call Call) (*Bound, error) {
+		define("positive(x)", "A number or an interval as it is.", func(call Call) (*Bound, error) {
 			t, err := signedOperand(call)
 			return identity.bound(t, t), err
 		}),
