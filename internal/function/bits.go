@@ -18,12 +18,12 @@ func init() {
 			bitShift(func(a int64, n, _ int) int64 { return a >> n })).alias("shiftright"),
 		operator(">>>", 2, "a >>> n", "Shifts right, filling with zeros.",
 			bitShift(func(a int64, n, width int) int64 { return int64(unsigned(a, width) >> n) })).alias("shiftrightunsigned"),
-		define("bit_count(n)", "How many bits are set in an integer or a boolean.", func(call Call) (*Bound, error) {
+		define("bit_count(n)", "How many bits are set in an integer or a boolean, taken as a BIGINT.", func(call Call) (*Bound, error) {
 			t := call.Args[0].Type
 			if t.Kind > vector.BigInt {
 				return nil, call.wrongArgument(0, "an integer")
 			}
-			return each1(func(n int64) int64 { return int64(bits.OnesCount64(unsigned(n, wordBits(t)))) }).bound(intType, t), nil
+			return each1(func(n int64) int64 { return int64(bits.OnesCount64(uint64(n))) }).bound(intType, t), nil
 		}),
 		define("bit_get(n, position)", "The bit at a position, where 0 is the lowest.", func(call Call) (*Bound, error) {
 			t := call.Args[0].Type

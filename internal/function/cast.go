@@ -189,6 +189,13 @@ func castNumber(from, to vector.Type) code {
 		return castToDecimal(DecimalFor(from), to)
 	case from.Kind <= to.Kind:
 		return identity
+	case from.Layout() == vector.WordLayout:
+		return convert(func(in, out *vector.Vector, i int) bool {
+			if out.Words[i] = in.Words[i]; from.Scale > 0 {
+				out.Words[i] /= vector.Pow10[from.Scale]
+			}
+			return inRange(out.Words[i], to)
+		})
 	}
 	return convert(func(in, out *vector.Vector, i int) (ok bool) {
 		out.Words[i], ok = vector.Narrow(roundDecimal(in.Unscaled(i), int(from.Scale), towardZero))

@@ -28,7 +28,11 @@ func ComparisonType(a, b vector.Type) (vector.Type, error) {
 	if common, ok := widen(a, b); ok {
 		return common, nil
 	}
-	return a, sqlerr.New(sqlerr.Type, "cannot compare the types %s and %s", typeName(a), typeName(b)).WithHint("CAST one to the other")
+	err := sqlerr.New(sqlerr.Type, "cannot compare the types %s and %s", typeName(a), typeName(b))
+	if a.Kind == vector.Interval && b.IsNumeric() || a.IsNumeric() && b.Kind == vector.Interval {
+		return a, err.WithHint("write the number as an interval, such as INTERVAL 1 DAY, or count days with datediff")
+	}
+	return a, err.WithHint("CAST one to the other")
 }
 
 func widen(a, b vector.Type) (vector.Type, bool) {

@@ -119,7 +119,11 @@ func bindMakeInterval(call Call) (*Bound, error) {
 	counts := func(arg Arg) bool { return arg.Literal == nil || arg.Literal.String() != "0" }
 	switch split := min(len(call.Args), 2); {
 	case !slices.ContainsFunc(call.Args[:split], counts):
-		return makeInterval(durationType, append([]int64{0, 0, 7 * vector.MicrosPerDay}, timeFields...)...)(call)
+		t := durationType
+		if len(call.Args) <= 4 {
+			t = daysType // so that a date plus it stays a date
+		}
+		return makeInterval(t, append([]int64{0, 0, 7 * vector.MicrosPerDay}, timeFields...)...)(call)
 	case !slices.ContainsFunc(call.Args[split:], counts):
 		return makeInterval(monthsType, slices.Concat(monthFields, make([]int64, 5))...)(call)
 	}

@@ -80,7 +80,10 @@ func parseJSONPath(path string) (steps []jsonStep, err error) {
 		step := jsonStep{kind: '{'}
 		switch {
 		case rest[0] == '.':
-			end := 1 + strings.IndexAny(rest[1:]+".", ".[")
+			end := 1 + strings.IndexAny(rest[1:], ".[")
+			if end == 0 {
+				end = len(rest)
+			}
 			step.name, rest, ok = rest[1:end], rest[end:], end > 1
 		case strings.HasPrefix(rest, "['"):
 			step.name, rest, ok = strings.Cut(rest[2:], "']")

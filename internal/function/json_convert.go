@@ -149,6 +149,8 @@ func readJSONScalar(value jsontext.Value, t vector.Type) (vector.Value, bool) {
 		fits = t.IsNumeric()
 	case 't', 'f':
 		fits = t.Kind == vector.Boolean
+	default:
+		text, err = appendJSONText(nil, value, false)
 	}
 	if err == nil && t.Kind == vector.Binary {
 		text, err = base64.StdEncoding.AppendDecode(nil, text)

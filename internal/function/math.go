@@ -87,15 +87,40 @@ func log10(x float64) float64 {
 	return result
 }
 
-// power differs from math.Pow where Java does, and is exact for powers of ten.
+// power differs from math.Pow where Java does, and in its accuracy for whole exponents: math.Pow
+// squares repeatedly, which loses digits of a compound interest.
 func power(x, y float64) float64 {
 	switch {
+	case y == 2:
+		return x * x
 	case math.Abs(x) == 1 && !isFinite(y):
 		return math.NaN()
-	case x == 10 && y == math.Trunc(y) && math.Abs(y) <= 31:
-		return math.Pow10(int(y))
 	}
-	return math.Pow(x, y)
+	rough := math.Pow(x, y)
+	if y != math.Trunc(y) || math.Abs(y) > 1<<30 || !(math.Abs(rough) > 1e-290 && math.Abs(rough) < 1e290) {
+		return rough
+	}
+	result, square := doubleDouble{high: 1}, doubleDouble{high: x}
+	for n := int(math.Abs(y)); n > 0; n, square = n>>1, square.times(square) {
+		if n&1 == 1 {
+			result = result.times(square)
+		}
+	}
+	if y > 0 {
+		return result.high
+	}
+	inverse := 1 / result.high
+	return inverse + inverse*(math.FMA(-inverse, result.high, 1)-inverse*result.low)
+}
+
+// doubleDouble is a number with twice the digits of a DOUBLE, as the sum of two.
+type doubleDouble struct{ high, low float64 }
+
+func (a doubleDouble) times(b doubleDouble) doubleDouble {
+	product := float64(a.high * b.high) // the conversion keeps the compiler from fusing it
+	rest := math.FMA(a.high, b.high, -product) + a.high*b.low + a.low*b.high
+	high := product + rest
+	return doubleDouble{high, rest - (high - product)}
 }
 
 func sign(x float64) float64 {

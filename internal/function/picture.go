@@ -65,13 +65,10 @@ func (p picture) print(number string, wholeDigits int) string {
 	number, negative := strings.CutPrefix(number, "-")
 	whole, fraction, _ := strings.Cut(number, ".")
 	whole, fraction = strings.TrimLeft(whole, "0"), strings.TrimRight(fraction, "0")
-	if len(whole) > wholeDigits {
-		whole = strings.Repeat("#", wholeDigits)
+	if len(whole) > wholeDigits || len(fraction) > len(p.fraction) {
+		whole, fraction = strings.Repeat("#", wholeDigits), strings.Repeat("#", len(p.fraction))
 	}
-	if len(fraction) > len(p.fraction) {
-		fraction = strings.Repeat("#", len(p.fraction))
-	}
-	if whole == "" && wholeDigits > 0 {
+	if whole == "" && p.point != "" {
 		whole = "0"
 	}
 	filled := []byte(p.whole)
@@ -86,7 +83,10 @@ func (p picture) print(number string, wholeDigits int) string {
 			filled[i] = '0'
 		}
 	}
-	digits := strings.TrimLeft(string(filled), " ")
+	digits := string(filled)
+	if p.dollarBefore == "" { // a sign moves up to the digits, but a dollar keeps its place
+		digits = strings.TrimLeft(digits, " ")
+	}
 	signs := map[string][2]string{"S": {"+", "-"}, "MI": {" ", "-"}, "PR": {"  ", ">"}}
 	before, after := signs[p.signBefore][vector.Bit(negative)], signs[p.signAfter][vector.Bit(negative)]
 	if after == ">" {

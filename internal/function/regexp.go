@@ -262,8 +262,10 @@ func appendReplacement(buf []byte, template string, re *regexp.Regexp, s string,
 			continue
 		}
 		n := -1
-		if name, after, closed := strings.Cut(rest, "}"); closed && rest[0] == '{' {
-			n, rest = re.SubexpIndex(name[1:]), after
+		if strings.HasPrefix(rest, "{") {
+			if name, after, closed := strings.Cut(rest[1:], "}"); closed {
+				n, rest = re.SubexpIndex(name), after
+			}
 		} else {
 			for rest != "" && rest[0]-'0' <= 9 && (n < 0 || n*10+int(rest[0]-'0') <= re.NumSubexp()) {
 				n, rest = max(n, 0)*10+int(rest[0]-'0'), rest[1:]

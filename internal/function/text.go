@@ -289,10 +289,17 @@ func replace(buf []byte, r row) ([]byte, error) {
 }
 
 func translate(buf []byte, r row) ([]byte, error) {
-	from, to := r.text(1), r.text(2)
+	replacements, to := map[rune]string{}, r.text(2)
+	for _, c := range r.text(1) {
+		size := characters.offset(to, 1)
+		if _, ok := replacements[c]; !ok {
+			replacements[c] = to[:size]
+		}
+		to = to[size:]
+	}
 	for _, c := range r.text(0) {
-		if at := strings.IndexRune(from, c); at >= 0 {
-			buf = append(buf, characters.substring(to, characters.count(from[:at])+1, 1)...)
+		if replacement, ok := replacements[c]; ok {
+			buf = append(buf, replacement...)
 		} else {
 			buf = utf8.AppendRune(buf, c)
 		}

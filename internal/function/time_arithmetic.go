@@ -24,18 +24,22 @@ func addTimes(a, b vector.Type) *Bound {
 func subtractTimes(a, b vector.Type) *Bound {
 	loose := func(t vector.Type) bool { return t.Kind == vector.String || t.Kind == vector.Null }
 	switch {
-	case a.Kind == vector.Date && (b.Kind == vector.Date || b.Kind == vector.String), loose(a) && b.Kind == vector.Date:
-		return perRow(func(r row) (int64, error) {
-			micros, ok := vector.MakeTimestamp(r.word(0)-r.word(1), 0)
-			if !ok {
-				return 0, overflow(daysType)
-			}
-			return micros, nil
-		}).bound(daysType, dateType, dateType)
+	case a.Kind == vector.Date && (b.Kind == vector.Date || loose(b)), loose(a) && b.Kind == vector.Date:
+		return checked(subtractDates, outOfRange).bound(daysType, dateType, dateType)
 	case (a.IsTemporal() || loose(a)) && b.IsTemporal(), a.Kind == vector.Timestamp && loose(b):
 		return subtractInRange.bound(durationType, timestampType, timestampType)
 	}
 	return shift(a, b, -1)
+}
+
+func subtractDates(a, b, out []int64) bool {
+	var lost int64
+	a, b = a[:len(out)], b[:len(out)]
+	for i := range out {
+		micros, excess := multiplyWord(a[i]-b[i], vector.MicrosPerDay)
+		out[i], lost = micros, lost|excess
+	}
+	return lost != 0
 }
 
 // shift binds a + b or a - b, where b is an interval or a number of days.
