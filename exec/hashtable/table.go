@@ -14,6 +14,7 @@ import (
 // Table gives each distinct key an id, from 0 in order of first appearance.
 type Table struct {
 	encoder
+	guesser
 	keys    *vector.Batch
 	tuples  []int64 // the words of each id's key
 	nullID  int32   // of a single key
@@ -164,14 +165,38 @@ func (t *Table) probe(tuple []int64, hash uint64) (id int32, slot int) {
 	}
 }
 
-// guess sets each id from the first slot of its tuple, or to -1 if that does not hold it. Its loops
-// hardly branch, so their cache misses overlap.
-func (t *Table) guess(tuples []int64, ids []int32) {
-	width, mask := t.width(), uint64(len(t.slots)-1)
-	for i := range ids {
-		hash := hashOf(tuples[i*width:(i+1)*width]) >> 32
-		entry := t.slots[hash&mask]
-		ids[i] = int32(entry)&-int32(vector.Bit(entry>>32 == hash)) - 1
+// unsure stands for the id of a tuple whose hash is that of another.
+const unsure = -2
+
+// guesser holds the buffers of guess.
+type guesser struct {
+	hashes  []uint32
+	pending []int32
+}
+
+// guess sets each id to that of its tuple, to -1 or, rarely, to unsure. It tries the first slot of all
+// tuples, then the second of those that need it, and so on. Its loops hardly branch, so their cache
+// misses overlap.
+func (g *guesser) guess(t *Table, tuples []int64, ids []int32) {
+	width, slots, mask := t.width(), t.slots, uint32(len(t.slots)-1)
+	g.hashes, g.pending = slices.Grow(g.hashes[:0], len(ids)), slices.Grow(g.pending[:0], len(ids))
+	hashes, pending := g.hashes[:len(ids)], g.pending[:len(ids)]
+	for i := range hashes {
+		hashes[i], pending[i] = uint32(hashOf(tuples[i*width:(i+1)*width])>>32), int32(i)
+	}
+	for step := uint32(0); len(pending) > 0; step++ {
+		for _, i := range pending {
+			entry := slots[(hashes[i]+step)&mask]
+			// Another's entry leaves unsure, and a free slot -1.
+			other := -int32(vector.Bit(uint32(entry>>32) != hashes[i]) & vector.Bit(entry != 0))
+			ids[i] = (int32(entry)-1)&^other | unsure&other
+		}
+		n := int64(0)
+		for _, i := range pending {
+			pending[n] = i
+			n += vector.Bit(ids[i] == unsure)
+		}
+		pending = pending[:n]
 	}
 	if len(t.tuples) == 0 {
 		return
@@ -181,7 +206,9 @@ func (t *Table) guess(tuples []int64, ids []int32) {
 		for w, word := range tuples[i*width : (i+1)*width] {
 			differs |= word ^ t.tuples[int(max(id, 0))*width+w]
 		}
-		ids[i] = id | -int32(vector.Bit(differs != 0))
+		if vector.Bit(differs != 0)&vector.Bit(id >= 0) != 0 {
+			ids[i] = unsure
+		}
 	}
 }
 
@@ -189,7 +216,7 @@ func (t *Table) insertHashed(tuples []int64, nulls []bool, ids []int32) {
 	if needed := 2 * (t.Len() + len(ids)); needed >= len(t.slots) {
 		t.rehash(needed)
 	}
-	t.guess(tuples, ids)
+	t.guess(t, tuples, ids)
 	width := t.width()
 	for i := range ids {
 		if nulls != nil && nulls[i] {
@@ -228,6 +255,7 @@ func (t *Table) rehash(needed int) {
 type Finder struct {
 	table *Table
 	encoder
+	guesser
 }
 
 // NewFinder returns a finder. There must be no Insert afterwards.
@@ -254,9 +282,9 @@ func (f *Finder) Find(keys []*vector.Vector, ids []int32) {
 			ids[i] = id - 1
 		}
 	} else {
-		t.guess(tuples, ids)
+		f.guess(t, tuples, ids)
 		for i, width := 0, t.width(); i < len(ids); i++ {
-			if ids[i] < 0 {
+			if ids[i] == unsure {
 				tuple := tuples[i*width : (i+1)*width]
 				ids[i], _ = t.probe(tuple, hashOf(tuple))
 			}
