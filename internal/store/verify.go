@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"io"
@@ -74,7 +75,7 @@ func (f *File) checkMagic() error {
 	start := make([]byte, 4*pageSize)
 	n, err := file.ReadAt(start, 0)
 	switch {
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 		return f.cannot("read", err)
 	case native.Uint32(start[pageHeaderSize:]) != boltMagic && native.Uint32(start[pageSize+pageHeaderSize:]) != boltMagic:
 		return f.foreign()
