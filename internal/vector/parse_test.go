@@ -57,7 +57,9 @@ func readsAs(text string, t Type, want int64) bool {
 
 func TestParsingDoesNotAllocate(t *testing.T) {
 	allocations := testing.AllocsPerRun(10, func() {
-		ParseInt("-12345")
+		if _, ok := ParseInt("-12345"); !ok {
+			t.Error("an integer was refused")
+		}
 		ParseFloat("123.456")
 		ParseFloat("1.2345678901234567e-5")
 		ParseDecimal("123.456", 10, 2)
