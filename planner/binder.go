@@ -25,6 +25,7 @@ type binder struct {
 	plan      *Plan
 
 	relations, parts int
+	adopted          int // the relations of CTEs, counted again where they are first used
 	mentions         *mentions
 	views            []expansion // the views being bound, outermost first
 	shared           []*sharing

@@ -25,6 +25,13 @@ func (s schema) Scan(scan.Resources, scan.Request) (scan.Scan, error) {
 	return nil, errors.New("a schema has no rows")
 }
 
+// indexed is a schema with an index on (symbol, day).
+type indexed struct{ schema }
+
+func (indexed) OrderBy(fixed []int, keys []scan.SortKey) (scan.IndexOrder, bool) {
+	return scan.IndexOrder{Index: "by_day"}, slices.Equal(fixed, []int{1}) && keys[len(keys)-1].Column == 3
+}
+
 var ticks = schema{
 	{Name: "id", Type: vector.BigInt.Type()},
 	{Name: "symbol", Type: vector.String.Type()},
@@ -42,10 +49,11 @@ type testCatalog struct {
 
 func newCatalog() *testCatalog {
 	return &testCatalog{tables: map[string]*Table{
-		"ticks":  {Name: "ticks", Source: ticks},
-		"priced": {Name: "priced", View: "SELECT id, price FROM 'f.csv'"},
-		"broken": {Name: "broken", View: "SELECT id,\n  gone FROM ticks"},
-		"loop":   {Name: "loop", View: "SELECT * FROM loop"},
+		"ticks":   {Name: "ticks", Source: ticks},
+		"history": {Name: "history", Source: indexed{ticks}},
+		"priced":  {Name: "priced", View: "SELECT id, price FROM 'f.csv'"},
+		"broken":  {Name: "broken", View: "SELECT id,\n  gone FROM ticks"},
+		"loop":    {Name: "loop", View: "SELECT * FROM loop"},
 	}}
 }
 

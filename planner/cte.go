@@ -13,6 +13,7 @@ type cte struct {
 	*ast.CTE
 	env       env // its surroundings; env.ctes is the one before it
 	recursive bool
+	size      int              // its tables and queries, with those of the CTEs that it holds
 	unused    *relation        // bound to check it, and kept for its first use
 	read      func() *relation // if set, gives each use: for a shared CTE, and inside a recursion
 }
@@ -35,11 +36,12 @@ func (b *binder) bindWith(q *ast.Query, e env) (env, error) {
 		seen[key] = true
 		c := &cte{CTE: with, env: e, recursive: q.Recursive}
 		var err error
-		before := b.relations
+		before := b.relations + b.adopted
 		if c.unused, err = b.bindCTE(c); err != nil {
 			return e, err
 		}
-		b.share(c, b.relations-before)
+		c.size = b.relations + b.adopted - before
+		b.share(c, c.size)
 		e.ctes = c
 	}
 	return e, nil
@@ -61,7 +63,7 @@ func (b *binder) useCTE(c *cte) (*relation, error) {
 		return c.read(), nil
 	}
 	if result := c.unused; result != nil {
-		c.unused = nil
+		c.unused, b.adopted = nil, b.adopted+c.size
 		return result, nil
 	}
 	return b.bindCTE(c)
