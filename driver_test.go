@@ -181,6 +181,19 @@ func TestScanning(t *testing.T) {
 	}
 }
 
+func TestIntoDuration(t *testing.T) {
+	db := open(t, "")
+	for text, want := range map[string]time.Duration{
+		"INTERVAL 90 MINUTE": 90 * time.Minute, "-INTERVAL 2 DAY": -48 * time.Hour,
+		"TIMESTAMP '2024-01-02 00:00:01.5' - TIMESTAMP '2024-01-01'": 24*time.Hour + 1500*time.Millisecond,
+	} {
+		var got time.Duration
+		if err := db.QueryRow("SELECT " + text).Scan(winsql.Into(&got)); got != want || err != nil {
+			t.Errorf("%s: got %v, %v", text, got, err)
+		}
+	}
+}
+
 func TestScannedValuesOutliveTheirRows(t *testing.T) {
 	rows, err := open(t, "?batch_size=300").Query("SELECT id * 1000, CAST(id AS STRING) FROM range(5000)")
 	must(t, err)
@@ -231,7 +244,7 @@ func TestFileAccess(t *testing.T) {
 	if n, _ := execute(t, confined, "COPY (SELECT * FROM range(?)) TO 'out.csv'", 3).RowsAffected(); n != 3 {
 		t.Errorf("copied %d rows", n)
 	}
-	expect(t, confined, "3", "SELECT sum(id) FROM 'out.csv'")
+	expect(t, confined, "3", "CREATE TABLE loaded (n INT); COPY loaded FROM 'out.csv'; SELECT sum(n) FROM loaded")
 
 	must(t, winsql.RegisterFile(t.Context(), closed, "chosen", outside))
 	expect(t, closed, "1", "SELECT a FROM chosen")

@@ -81,16 +81,17 @@ func (p *parser) transaction(at ast.At, key string) ast.Command {
 	return &ast.Begin{At: at, ReadOnly: p.accept("READ") && p.expectAny("ONLY", "WRITE") == "ONLY"}
 }
 
-func (c carrier) copy(at ast.At) *ast.Copy {
+func (c carrier) copy(at ast.At) ast.Command {
 	p := c.p
 	node := &ast.Copy{At: at}
 	if p.at("(") {
 		node.Query = c.subquery()
 	} else {
-		node.Query = queryOf(selectAll(&ast.Table{At: p.here(), Name: p.tableName()}))
-	}
-	if p.at("FROM") {
-		fail(unsupported(p.peek(), "COPY FROM").WithHint("use INSERT INTO t SELECT * FROM 'file'"))
+		table := &ast.Table{At: p.here(), Name: p.tableName()}
+		if p.accept("FROM") {
+			return p.copyFrom(at, table.Name)
+		}
+		node.Query = queryOf(selectAll(table))
 	}
 	p.expect("TO")
 	node.Path = p.filePath()
@@ -102,6 +103,15 @@ func (c carrier) copy(at ast.At) *ast.Copy {
 		})
 	}
 	return node
+}
+
+// copyFrom reads COPY t FROM 'f' as INSERT INTO t SELECT * FROM 'f'.
+func (p *parser) copyFrom(at ast.At, table *ast.Name) *ast.Insert {
+	file := &ast.File{At: p.here(), Path: p.filePath()}
+	if p.at("WITH") || p.at("(") {
+		fail(unsupported(p.peek(), "COPY FROM with options").WithHint("use INSERT INTO t SELECT * FROM read_csv('file', name => value)"))
+	}
+	return &ast.Insert{At: at, Table: table, Query: queryOf(selectAll(file))}
 }
 
 func (p *parser) optionValue() {

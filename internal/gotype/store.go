@@ -3,6 +3,7 @@ package gotype
 import (
 	"database/sql"
 	"reflect"
+	"strings"
 
 	"github.com/winsql/winsql/internal/function"
 	"github.com/winsql/winsql/internal/sqlerr"
@@ -90,6 +91,8 @@ func storeScalar(from vector.Type, t reflect.Type, s scalar) (Store, error) {
 	case from.Equal(to), from.IsInteger() && to.IsInteger(), from.Layout() == vector.TextLayout && to.Layout() == vector.TextLayout,
 		from.Kind == vector.Interval && to.Kind == vector.Interval && !from.CountsMonths():
 		return s.store, nil
+	case from.Kind == vector.String && to.Kind == vector.Interval:
+		return storeParsedDurations(s), nil
 	case from.Kind == vector.String, to.Kind == vector.String, whole && to.IsNumeric(),
 		from.IsNumeric() && to.Kind == vector.Double, from.IsTemporal() && to.IsTemporal():
 		cast, err := function.Cast(from, to, false)
@@ -102,6 +105,28 @@ func storeScalar(from vector.Type, t reflect.Type, s scalar) (Store, error) {
 		}, err
 	}
 	return nil, errMismatch(from, t)
+}
+
+// storeParsedDurations reads intervals as Box writes them, whatever their units.
+func storeParsedDurations(s scalar) Store {
+	return func(from *vector.Vector, to Cells) error {
+		values := vector.New(durationType, to.Len)
+		values.AddNulls(from)
+		for i := range values.Words {
+			ok := from.IsNull(i)
+			for first := vector.Day; first <= vector.Second; first++ {
+				for last := first; last <= vector.Second && !ok; last++ {
+					if text := from.Text(i); strings.HasPrefix(text, "INTERVAL") {
+						values.Words[i], ok = vector.ParseInterval(text, vector.IntervalOf(first, last))
+					}
+				}
+			}
+			if !ok {
+				return sqlerr.New(sqlerr.Data, "%q is not an interval of days to seconds", from.Text(i))
+			}
+		}
+		return s.store(values, to)
+	}
 }
 
 func storeBoxed(t reflect.Type, set func(cell reflect.Value, value any) error) Store {
