@@ -29,7 +29,7 @@ func (s schema) Scan(scan.Resources, scan.Request) (scan.Scan, error) {
 type indexed struct{ schema }
 
 func (indexed) OrderBy(fixed []int, keys []scan.SortKey) (scan.IndexOrder, bool) {
-	return scan.IndexOrder{Index: "by_day"}, slices.Equal(fixed, []int{1}) && keys[len(keys)-1].Column == 3
+	return scan.IndexOrder{Name: "by_day"}, slices.Equal(fixed, []int{1}) && keys[len(keys)-1].Column == 3
 }
 
 var ticks = schema{
