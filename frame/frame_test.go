@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	. "github.com/winsql/winsql/frame" //nolint:staticcheck // The cases are meant to read as PySpark does.
+	. "github.com/winsql/winsql/frame"
 )
 
 func TestTransformations(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/winsql/winsql"
-	. "github.com/winsql/winsql/frame" //nolint:staticcheck // The cases are meant to read as PySpark does.
+	. "github.com/winsql/winsql/frame"
 )
 
 var record = regexp.MustCompile(`(?ms)^(statement ok|statement error|query) ?([^\n]*)\n(.*?)\n(?:----|$)`)

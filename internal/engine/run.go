@@ -37,7 +37,7 @@ type run struct {
 
 func (s *Session) newRun(ctx context.Context, statement *Statement, params []vector.Value) *run {
 	r := &run{db: s.db, session: s, statement: statement, params: params, started: time.Now()}
-	r.Result.run = r
+	r.run = r
 	ctx, r.cancel = context.WithCancel(ctx)
 	r.stopWith(s.db.alive)
 	if s.tx != nil && s.tx.ctx.Done() != nil {
