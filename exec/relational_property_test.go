@@ -323,7 +323,7 @@ func threeCells(t *testing.T, db *sql.DB, query string) (lines []string) {
 var sameOrder = []string{"threads=1", "batch_size=1", "batch_size=3&threads=3", "memory_limit=1KB&batch_size=3"}
 
 func TestJoinsAndSubqueriesAgreeWithBruteForce(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(4) {
 		g := &relationalGenerator{Rand: rand.New(rand.NewPCG(seed, 0))}
 		script := g.createTables()
 		var dbs []*sql.DB

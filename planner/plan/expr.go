@@ -15,8 +15,8 @@ type Expr interface {
 }
 
 // Column is a column of a plan, and the expression that reads it. Its address is its identity: one
-// node defines it, and the nodes above pass it on. A column that no input has belongs to the
-// current row of an enclosing Apply.
+// node defines it, and the nodes above pass it on. A column that no input has is a parameter
+// of the Subplan around it.
 type Column struct {
 	Name string
 	Type vector.Type
