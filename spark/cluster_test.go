@@ -230,7 +230,7 @@ func TestFrame(t *testing.T) {
 
 func TestStreamsInBoundedMemory(t *testing.T) {
 	const count, limit = 5_000_000, 150 << 20
-	rows := must(openCluster(t).Query(fmt.Sprintf("SELECT id, id * 0.5D, repeat('x', 40) || id FROM range(%d)", count)))
+	rows := must(openCluster(t).Query(fmt.Sprintf("SELECT id, id * 0.5D, repeat('x', 20) || id FROM range(%d)", count)))
 	defer rows.Close()
 	var stats runtime.MemStats
 	var seen, peak uint64

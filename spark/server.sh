@@ -5,7 +5,8 @@
 #   spark/server.sh stop
 #
 # It needs Java 17 and Spark 4.1: SPARK_HOME, or the pyspark package of the python3 on the PATH.
-# SPARK_PORT chooses the port. The server's tables last until it stops.
+# SPARK_PORT chooses the port. The server's tables last until it stops. It is tuned for many small
+# queries, on which compiling takes longer than running.
 set -eu
 
 port=${SPARK_PORT:-15002}
@@ -28,12 +29,15 @@ start() {
 	: >log
 	nohup "$SPARK_HOME/bin/spark-submit" \
 		--class org.apache.spark.sql.connect.service.SparkConnectServer \
-		--master 'local[1]' \
+		--master 'local[1]' --driver-memory 3g \
 		--conf spark.connect.grpc.binding.address=127.0.0.1 \
 		--conf spark.connect.grpc.binding.port="$port" \
 		--conf spark.driver.bindAddress=127.0.0.1 \
 		--conf spark.ui.enabled=false \
 		--conf spark.sql.shuffle.partitions=1 \
+		--conf spark.sql.adaptive.enabled=false \
+		--conf spark.sql.codegen.wholeStage=false \
+		--driver-java-options '-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m' \
 		spark-internal >log 2>&1 </dev/null &
 	echo $! >pid
 	for _ in $(seq 180); do

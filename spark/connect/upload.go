@@ -3,6 +3,7 @@ package connect
 import (
 	"bytes"
 	"context"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -12,8 +13,8 @@ import (
 	"github.com/winsql/winsql/internal/gotype"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
-	"github.com/winsql/winsql/parser/ast"
 	"github.com/winsql/winsql/spark/internal/wire"
+	"github.com/winsql/winsql/spark/lower"
 )
 
 // MaxUpload is the most bytes, in Arrow's encoding, that a table may have to be uploaded. It
@@ -26,8 +27,16 @@ func (s *Session) Upload(ctx context.Context, name string, fields []vector.Field
 	if err != nil {
 		return err
 	}
-	rows := &wire.Relation_Local{Arrow: data, Schema: gotype.TypeName(vector.StructOf(fields...))}
-	view := &wire.Command_CreateView{Input: &wire.Relation{Local: rows}, Name: ast.QuoteName(name), Replace: true}
+	// The casts give intervals back their units, which Arrow does not carry.
+	rows := &wire.Relation_Project{Input: &wire.Relation{Local: &wire.Relation_Local{Arrow: data}}}
+	for _, field := range fields {
+		column := lower.QuoteName(field.Name)
+		if typeName := gotype.TypeName(field.Type); strings.Contains(typeName, "INTERVAL") {
+			column = "CAST(" + column + " AS " + typeName + ") AS " + column
+		}
+		rows.Columns = append(rows.Columns, &wire.Expression{Text: &wire.Expression_Text{Sql: column}})
+	}
+	view := &wire.Command_CreateView{Input: &wire.Relation{Project: rows}, Name: lower.QuoteName(name), Replace: true}
 	return s.command(ctx, &wire.Plan{Command: &wire.Command{CreateView: view}})
 }
 

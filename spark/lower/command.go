@@ -40,7 +40,7 @@ func (l *lowering) statement(command ast.Command) string {
 		if _, fixed := Settings[c.Name.Name]; fixed || !strings.HasPrefix(c.Name.Name, "spark.") {
 			l.refuse(c, "SET "+c.Name.Name)
 		}
-		return "SET " + quoteName(c.Name.Name) + " = " + quoteName(c.Value)
+		return "SET " + QuoteName(c.Name.Name) + " = " + QuoteName(c.Value)
 	case *ast.Drop:
 		if c.Kind == ast.IndexObject {
 			l.refuse(c, "an index")

@@ -39,7 +39,7 @@ func ParamName(index int) string { return "p" + strconv.Itoa(index) }
 func (s *Statement) SQL() (string, error) {
 	l := lowering{Statement: s, scopes: map[*ast.Call]*scope{}, lowered: map[ast.Node]bool{}, budget: maxRepeats}
 	ast.Walk(s.command, func(ast.Node) bool { l.budget += 8; return true })
-	l.printer = ast.Printer{QuoteName: quoteName, QuoteString: quoteString, Replace: l.replace}
+	l.printer = ast.Printer{QuoteName: QuoteName, QuoteString: quoteString, Replace: l.replace}
 	text := l.statement(s.command)
 	if l.err != nil {
 		return "", l.err
@@ -100,7 +100,8 @@ func (l *lowering) replace(node ast.Node) ast.Node {
 // unitWords are the names that Spark's timestampadd and timestampdiff take only without quotes.
 var unitWords = setOf("YEAR QUARTER MONTH WEEK DAY DAYOFYEAR HOUR MINUTE SECOND MILLISECOND MICROSECOND")
 
-func quoteName(name string) string {
+// QuoteName returns a name as Spark SQL.
+func QuoteName(name string) string {
 	if unitWords[name] {
 		return name
 	}

@@ -85,6 +85,7 @@ func TestRefusals(t *testing.T) {
 		"SELECT first(x) FILTER (WHERE k) OVER ()":                      "FILTER on first",
 		"SELECT lag(x, n) OVER (ORDER BY d)":                            "differs by row",
 		"SELECT lag(x, INTERVAL 1 DAY) OVER (ORDER BY d)":               "INTERVAL",
+		"SELECT lag() OVER (ORDER BY d)":                                "1 to 3 arguments",
 		"SELECT lag(x) OVER ()":                                         "no ORDER BY",
 		"SELECT ema(x, 0.5) OVER (ORDER BY d)":                          "ema",
 		"SELECT lag(x) OVER ww WINDOW w AS (ORDER BY d)":                `did you mean "w"`,

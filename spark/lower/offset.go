@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 	"github.com/winsql/winsql/parser/ast"
 )
@@ -37,8 +38,14 @@ func (s *Statement) Retry(message string) bool {
 	return retry
 }
 
-// offsetCall lowers lag or lead with an offset and perhaps a default.
+// offsetCall lowers lag or lead.
 func (l *lowering) offsetCall(original, c *ast.Call) ast.Expr {
+	if len(c.Args) == 0 || len(c.Args) > 3 { // Spark would take none, or a fourth for IGNORE NULLS
+		l.fail(sqlerr.At(c.Pos(), sqlerr.Type, "%s takes 1 to 3 arguments, not %d", c.Name, len(c.Args)))
+	}
+	if len(c.Args) < 2 {
+		return final(l, c)
+	}
 	if len(c.Args) == 3 && !takesAnyType(c.Args[2]) {
 		if l.guarded[original] == 0 {
 			l.guarded[original] = len(l.guarded) + 1

@@ -114,7 +114,7 @@ func (l *lowering) windowCall(original, c *ast.Call) ast.Expr {
 	if c.Filter != nil {
 		l.filter(c)
 	}
-	if (c.Name == "lag" || c.Name == "lead") && len(c.Args) > 1 {
+	if c.Name == "lag" || c.Name == "lead" {
 		return l.offsetCall(original, c)
 	}
 	if last := len(c.Args) - 1; c.Name == "ntile" && last == 0 || c.Name == "nth_value" && last == 1 {

@@ -768,6 +768,7 @@ func (x *Plan) GetCommand() *Command {
 
 type Relation struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	Project       *Relation_Project      `protobuf:"bytes,3,opt,name=project,proto3" json:"project,omitempty"`
 	Sql           *Relation_SQL          `protobuf:"bytes,10,opt,name=sql,proto3" json:"sql,omitempty"`
 	Local         *Relation_Local        `protobuf:"bytes,11,opt,name=local,proto3" json:"local,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -802,6 +803,13 @@ func (x *Relation) ProtoReflect() protoreflect.Message {
 // Deprecated: Use Relation.ProtoReflect.Descriptor instead.
 func (*Relation) Descriptor() ([]byte, []int) {
 	return file_spark_internal_wire_wire_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Relation) GetProject() *Relation_Project {
+	if x != nil {
+		return x.Project
+	}
+	return nil
 }
 
 func (x *Relation) GetSql() *Relation_SQL {
@@ -865,6 +873,7 @@ func (x *Command) GetCreateView() *Command_CreateView {
 type Expression struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Literal       *Literal               `protobuf:"bytes,1,opt,name=literal,proto3" json:"literal,omitempty"`
+	Text          *Expression_Text       `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -902,6 +911,13 @@ func (*Expression) Descriptor() ([]byte, []int) {
 func (x *Expression) GetLiteral() *Literal {
 	if x != nil {
 		return x.Literal
+	}
+	return nil
+}
+
+func (x *Expression) GetText() *Expression_Text {
+	if x != nil {
+		return x.Text
 	}
 	return nil
 }
@@ -1861,7 +1877,6 @@ func (x *Relation_SQL) GetArguments() map[string]*Expression {
 type Relation_Local struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Arrow         []byte                 `protobuf:"bytes,1,opt,name=arrow,proto3" json:"arrow,omitempty"`
-	Schema        string                 `protobuf:"bytes,2,opt,name=schema,proto3" json:"schema,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1903,11 +1918,56 @@ func (x *Relation_Local) GetArrow() []byte {
 	return nil
 }
 
-func (x *Relation_Local) GetSchema() string {
+type Relation_Project struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Input         *Relation              `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
+	Columns       []*Expression          `protobuf:"bytes,3,rep,name=columns,proto3" json:"columns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Relation_Project) Reset() {
+	*x = Relation_Project{}
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Relation_Project) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Relation_Project) ProtoMessage() {}
+
+func (x *Relation_Project) ProtoReflect() protoreflect.Message {
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[25]
 	if x != nil {
-		return x.Schema
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
 	}
-	return ""
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Relation_Project.ProtoReflect.Descriptor instead.
+func (*Relation_Project) Descriptor() ([]byte, []int) {
+	return file_spark_internal_wire_wire_proto_rawDescGZIP(), []int{12, 2}
+}
+
+func (x *Relation_Project) GetInput() *Relation {
+	if x != nil {
+		return x.Input
+	}
+	return nil
+}
+
+func (x *Relation_Project) GetColumns() []*Expression {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
 }
 
 type Command_CreateView struct {
@@ -1921,7 +1981,7 @@ type Command_CreateView struct {
 
 func (x *Command_CreateView) Reset() {
 	*x = Command_CreateView{}
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[26]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1933,7 +1993,7 @@ func (x *Command_CreateView) String() string {
 func (*Command_CreateView) ProtoMessage() {}
 
 func (x *Command_CreateView) ProtoReflect() protoreflect.Message {
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[26]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1970,6 +2030,50 @@ func (x *Command_CreateView) GetReplace() bool {
 	return false
 }
 
+type Expression_Text struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Sql           string                 `protobuf:"bytes,1,opt,name=sql,proto3" json:"sql,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Expression_Text) Reset() {
+	*x = Expression_Text{}
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Expression_Text) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Expression_Text) ProtoMessage() {}
+
+func (x *Expression_Text) ProtoReflect() protoreflect.Message {
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Expression_Text.ProtoReflect.Descriptor instead.
+func (*Expression_Text) Descriptor() ([]byte, []int) {
+	return file_spark_internal_wire_wire_proto_rawDescGZIP(), []int{14, 0}
+}
+
+func (x *Expression_Text) GetSql() string {
+	if x != nil {
+		return x.Sql
+	}
+	return ""
+}
+
 type Literal_Decimal struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Value         string                 `protobuf:"bytes,1,opt,name=value,proto3" json:"value,omitempty"`
@@ -1981,7 +2085,7 @@ type Literal_Decimal struct {
 
 func (x *Literal_Decimal) Reset() {
 	*x = Literal_Decimal{}
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[27]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1993,7 +2097,7 @@ func (x *Literal_Decimal) String() string {
 func (*Literal_Decimal) ProtoMessage() {}
 
 func (x *Literal_Decimal) ProtoReflect() protoreflect.Message {
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[27]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2040,7 +2144,7 @@ type DataType_Decimal struct {
 
 func (x *DataType_Decimal) Reset() {
 	*x = DataType_Decimal{}
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[28]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2052,7 +2156,7 @@ func (x *DataType_Decimal) String() string {
 func (*DataType_Decimal) ProtoMessage() {}
 
 func (x *DataType_Decimal) ProtoReflect() protoreflect.Message {
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[28]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2092,7 +2196,7 @@ type DataType_Interval struct {
 
 func (x *DataType_Interval) Reset() {
 	*x = DataType_Interval{}
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[29]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2104,7 +2208,7 @@ func (x *DataType_Interval) String() string {
 func (*DataType_Interval) ProtoMessage() {}
 
 func (x *DataType_Interval) ProtoReflect() protoreflect.Message {
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[29]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2143,7 +2247,7 @@ type DataType_Array struct {
 
 func (x *DataType_Array) Reset() {
 	*x = DataType_Array{}
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[30]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2155,7 +2259,7 @@ func (x *DataType_Array) String() string {
 func (*DataType_Array) ProtoMessage() {}
 
 func (x *DataType_Array) ProtoReflect() protoreflect.Message {
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[30]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2188,7 +2292,7 @@ type DataType_Field struct {
 
 func (x *DataType_Field) Reset() {
 	*x = DataType_Field{}
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[31]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2200,7 +2304,7 @@ func (x *DataType_Field) String() string {
 func (*DataType_Field) ProtoMessage() {}
 
 func (x *DataType_Field) ProtoReflect() protoreflect.Message {
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[31]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2239,7 +2343,7 @@ type DataType_Struct struct {
 
 func (x *DataType_Struct) Reset() {
 	*x = DataType_Struct{}
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[32]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2251,7 +2355,7 @@ func (x *DataType_Struct) String() string {
 func (*DataType_Struct) ProtoMessage() {}
 
 func (x *DataType_Struct) ProtoReflect() protoreflect.Message {
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[32]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2284,7 +2388,7 @@ type DataType_Map struct {
 
 func (x *DataType_Map) Reset() {
 	*x = DataType_Map{}
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[33]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2296,7 +2400,7 @@ func (x *DataType_Map) String() string {
 func (*DataType_Map) ProtoMessage() {}
 
 func (x *DataType_Map) ProtoReflect() protoreflect.Message {
-	mi := &file_spark_internal_wire_wire_proto_msgTypes[33]
+	mi := &file_spark_internal_wire_wire_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2405,8 +2509,9 @@ const file_spark_internal_wire_wire_proto_rawDesc = "" +
 	"\x11server_session_id\x18\x04 \x01(\tR\x0fserverSessionId\"c\n" +
 	"\x04Plan\x12*\n" +
 	"\x04root\x18\x01 \x01(\v2\x16.winsql.spark.RelationR\x04root\x12/\n" +
-	"\acommand\x18\x02 \x01(\v2\x15.winsql.spark.CommandR\acommand\"\xe2\x02\n" +
-	"\bRelation\x12,\n" +
+	"\acommand\x18\x02 \x01(\v2\x15.winsql.spark.CommandR\acommand\"\xf1\x03\n" +
+	"\bRelation\x128\n" +
+	"\aproject\x18\x03 \x01(\v2\x1e.winsql.spark.Relation.ProjectR\aproject\x12,\n" +
 	"\x03sql\x18\n" +
 	" \x01(\v2\x1a.winsql.spark.Relation.SQLR\x03sql\x122\n" +
 	"\x05local\x18\v \x01(\v2\x1c.winsql.spark.Relation.LocalR\x05local\x1a\xbc\x01\n" +
@@ -2415,10 +2520,12 @@ const file_spark_internal_wire_wire_proto_rawDesc = "" +
 	"\targuments\x18\x04 \x03(\v2).winsql.spark.Relation.SQL.ArgumentsEntryR\targuments\x1aV\n" +
 	"\x0eArgumentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12.\n" +
-	"\x05value\x18\x02 \x01(\v2\x18.winsql.spark.ExpressionR\x05value:\x028\x01\x1a5\n" +
+	"\x05value\x18\x02 \x01(\v2\x18.winsql.spark.ExpressionR\x05value:\x028\x01\x1a\x1d\n" +
 	"\x05Local\x12\x14\n" +
-	"\x05arrow\x18\x01 \x01(\fR\x05arrow\x12\x16\n" +
-	"\x06schema\x18\x02 \x01(\tR\x06schema\"\xb6\x01\n" +
+	"\x05arrow\x18\x01 \x01(\fR\x05arrow\x1ak\n" +
+	"\aProject\x12,\n" +
+	"\x05input\x18\x01 \x01(\v2\x16.winsql.spark.RelationR\x05input\x122\n" +
+	"\acolumns\x18\x03 \x03(\v2\x18.winsql.spark.ExpressionR\acolumns\"\xb6\x01\n" +
 	"\aCommand\x12A\n" +
 	"\vcreate_view\x18\x03 \x01(\v2 .winsql.spark.Command.CreateViewR\n" +
 	"createView\x1ah\n" +
@@ -2426,10 +2533,13 @@ const file_spark_internal_wire_wire_proto_rawDesc = "" +
 	"CreateView\x12,\n" +
 	"\x05input\x18\x01 \x01(\v2\x16.winsql.spark.RelationR\x05input\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
-	"\areplace\x18\x04 \x01(\bR\areplace\"=\n" +
+	"\areplace\x18\x04 \x01(\bR\areplace\"\x8a\x01\n" +
 	"\n" +
 	"Expression\x12/\n" +
-	"\aliteral\x18\x01 \x01(\v2\x15.winsql.spark.LiteralR\aliteral\"\xe4\x03\n" +
+	"\aliteral\x18\x01 \x01(\v2\x15.winsql.spark.LiteralR\aliteral\x121\n" +
+	"\x04text\x18\x04 \x01(\v2\x1d.winsql.spark.Expression.TextR\x04text\x1a\x18\n" +
+	"\x04Text\x12\x10\n" +
+	"\x03sql\x18\x01 \x01(\tR\x03sql\"\xe4\x03\n" +
 	"\aLiteral\x12,\n" +
 	"\x04null\x18\x01 \x01(\v2\x16.winsql.spark.DataTypeH\x00R\x04null\x12\x18\n" +
 	"\x06binary\x18\x02 \x01(\fH\x00R\x06binary\x12\x1a\n" +
@@ -2506,7 +2616,7 @@ func file_spark_internal_wire_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_spark_internal_wire_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_spark_internal_wire_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
+var file_spark_internal_wire_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_spark_internal_wire_wire_proto_goTypes = []any{
 	(InterruptRequest_Target)(0),               // 0: winsql.spark.InterruptRequest.Target
 	(*Empty)(nil),                              // 1: winsql.spark.Empty
@@ -2534,15 +2644,17 @@ var file_spark_internal_wire_wire_proto_goTypes = []any{
 	(*ConfigRequest_Operation)(nil),            // 23: winsql.spark.ConfigRequest.Operation
 	(*Relation_SQL)(nil),                       // 24: winsql.spark.Relation.SQL
 	(*Relation_Local)(nil),                     // 25: winsql.spark.Relation.Local
-	nil,                                        // 26: winsql.spark.Relation.SQL.ArgumentsEntry
-	(*Command_CreateView)(nil),                 // 27: winsql.spark.Command.CreateView
-	(*Literal_Decimal)(nil),                    // 28: winsql.spark.Literal.Decimal
-	(*DataType_Decimal)(nil),                   // 29: winsql.spark.DataType.Decimal
-	(*DataType_Interval)(nil),                  // 30: winsql.spark.DataType.Interval
-	(*DataType_Array)(nil),                     // 31: winsql.spark.DataType.Array
-	(*DataType_Field)(nil),                     // 32: winsql.spark.DataType.Field
-	(*DataType_Struct)(nil),                    // 33: winsql.spark.DataType.Struct
-	(*DataType_Map)(nil),                       // 34: winsql.spark.DataType.Map
+	(*Relation_Project)(nil),                   // 26: winsql.spark.Relation.Project
+	nil,                                        // 27: winsql.spark.Relation.SQL.ArgumentsEntry
+	(*Command_CreateView)(nil),                 // 28: winsql.spark.Command.CreateView
+	(*Expression_Text)(nil),                    // 29: winsql.spark.Expression.Text
+	(*Literal_Decimal)(nil),                    // 30: winsql.spark.Literal.Decimal
+	(*DataType_Decimal)(nil),                   // 31: winsql.spark.DataType.Decimal
+	(*DataType_Interval)(nil),                  // 32: winsql.spark.DataType.Interval
+	(*DataType_Array)(nil),                     // 33: winsql.spark.DataType.Array
+	(*DataType_Field)(nil),                     // 34: winsql.spark.DataType.Field
+	(*DataType_Struct)(nil),                    // 35: winsql.spark.DataType.Struct
+	(*DataType_Map)(nil),                       // 36: winsql.spark.DataType.Map
 }
 var file_spark_internal_wire_wire_proto_depIdxs = []int32{
 	2,  // 0: winsql.spark.ExecutePlanRequest.user:type_name -> winsql.spark.User
@@ -2561,49 +2673,53 @@ var file_spark_internal_wire_wire_proto_depIdxs = []int32{
 	23, // 13: winsql.spark.ConfigRequest.operation:type_name -> winsql.spark.ConfigRequest.Operation
 	13, // 14: winsql.spark.Plan.root:type_name -> winsql.spark.Relation
 	14, // 15: winsql.spark.Plan.command:type_name -> winsql.spark.Command
-	24, // 16: winsql.spark.Relation.sql:type_name -> winsql.spark.Relation.SQL
-	25, // 17: winsql.spark.Relation.local:type_name -> winsql.spark.Relation.Local
-	27, // 18: winsql.spark.Command.create_view:type_name -> winsql.spark.Command.CreateView
-	16, // 19: winsql.spark.Expression.literal:type_name -> winsql.spark.Literal
-	17, // 20: winsql.spark.Literal.null:type_name -> winsql.spark.DataType
-	28, // 21: winsql.spark.Literal.decimal:type_name -> winsql.spark.Literal.Decimal
-	1,  // 22: winsql.spark.DataType.null:type_name -> winsql.spark.Empty
-	1,  // 23: winsql.spark.DataType.binary:type_name -> winsql.spark.Empty
-	1,  // 24: winsql.spark.DataType.boolean:type_name -> winsql.spark.Empty
-	1,  // 25: winsql.spark.DataType.byte:type_name -> winsql.spark.Empty
-	1,  // 26: winsql.spark.DataType.short:type_name -> winsql.spark.Empty
-	1,  // 27: winsql.spark.DataType.integer:type_name -> winsql.spark.Empty
-	1,  // 28: winsql.spark.DataType.long:type_name -> winsql.spark.Empty
-	1,  // 29: winsql.spark.DataType.float:type_name -> winsql.spark.Empty
-	1,  // 30: winsql.spark.DataType.double:type_name -> winsql.spark.Empty
-	29, // 31: winsql.spark.DataType.decimal:type_name -> winsql.spark.DataType.Decimal
-	1,  // 32: winsql.spark.DataType.text:type_name -> winsql.spark.Empty
-	1,  // 33: winsql.spark.DataType.char:type_name -> winsql.spark.Empty
-	1,  // 34: winsql.spark.DataType.varchar:type_name -> winsql.spark.Empty
-	1,  // 35: winsql.spark.DataType.date:type_name -> winsql.spark.Empty
-	1,  // 36: winsql.spark.DataType.timestamp:type_name -> winsql.spark.Empty
-	1,  // 37: winsql.spark.DataType.timestamp_ntz:type_name -> winsql.spark.Empty
-	30, // 38: winsql.spark.DataType.year_month:type_name -> winsql.spark.DataType.Interval
-	30, // 39: winsql.spark.DataType.day_time:type_name -> winsql.spark.DataType.Interval
-	31, // 40: winsql.spark.DataType.array:type_name -> winsql.spark.DataType.Array
-	33, // 41: winsql.spark.DataType.struct:type_name -> winsql.spark.DataType.Struct
-	34, // 42: winsql.spark.DataType.map:type_name -> winsql.spark.DataType.Map
-	19, // 43: winsql.spark.ExecutePlanRequest.Option.reattach:type_name -> winsql.spark.ExecutePlanRequest.Option.Reattach
-	21, // 44: winsql.spark.ConfigRequest.Set.pairs:type_name -> winsql.spark.ConfigRequest.Pair
-	22, // 45: winsql.spark.ConfigRequest.Operation.set:type_name -> winsql.spark.ConfigRequest.Set
-	26, // 46: winsql.spark.Relation.SQL.arguments:type_name -> winsql.spark.Relation.SQL.ArgumentsEntry
-	15, // 47: winsql.spark.Relation.SQL.ArgumentsEntry.value:type_name -> winsql.spark.Expression
-	13, // 48: winsql.spark.Command.CreateView.input:type_name -> winsql.spark.Relation
-	17, // 49: winsql.spark.DataType.Array.element:type_name -> winsql.spark.DataType
-	17, // 50: winsql.spark.DataType.Field.type:type_name -> winsql.spark.DataType
-	32, // 51: winsql.spark.DataType.Struct.fields:type_name -> winsql.spark.DataType.Field
-	17, // 52: winsql.spark.DataType.Map.key:type_name -> winsql.spark.DataType
-	17, // 53: winsql.spark.DataType.Map.value:type_name -> winsql.spark.DataType
-	54, // [54:54] is the sub-list for method output_type
-	54, // [54:54] is the sub-list for method input_type
-	54, // [54:54] is the sub-list for extension type_name
-	54, // [54:54] is the sub-list for extension extendee
-	0,  // [0:54] is the sub-list for field type_name
+	26, // 16: winsql.spark.Relation.project:type_name -> winsql.spark.Relation.Project
+	24, // 17: winsql.spark.Relation.sql:type_name -> winsql.spark.Relation.SQL
+	25, // 18: winsql.spark.Relation.local:type_name -> winsql.spark.Relation.Local
+	28, // 19: winsql.spark.Command.create_view:type_name -> winsql.spark.Command.CreateView
+	16, // 20: winsql.spark.Expression.literal:type_name -> winsql.spark.Literal
+	29, // 21: winsql.spark.Expression.text:type_name -> winsql.spark.Expression.Text
+	17, // 22: winsql.spark.Literal.null:type_name -> winsql.spark.DataType
+	30, // 23: winsql.spark.Literal.decimal:type_name -> winsql.spark.Literal.Decimal
+	1,  // 24: winsql.spark.DataType.null:type_name -> winsql.spark.Empty
+	1,  // 25: winsql.spark.DataType.binary:type_name -> winsql.spark.Empty
+	1,  // 26: winsql.spark.DataType.boolean:type_name -> winsql.spark.Empty
+	1,  // 27: winsql.spark.DataType.byte:type_name -> winsql.spark.Empty
+	1,  // 28: winsql.spark.DataType.short:type_name -> winsql.spark.Empty
+	1,  // 29: winsql.spark.DataType.integer:type_name -> winsql.spark.Empty
+	1,  // 30: winsql.spark.DataType.long:type_name -> winsql.spark.Empty
+	1,  // 31: winsql.spark.DataType.float:type_name -> winsql.spark.Empty
+	1,  // 32: winsql.spark.DataType.double:type_name -> winsql.spark.Empty
+	31, // 33: winsql.spark.DataType.decimal:type_name -> winsql.spark.DataType.Decimal
+	1,  // 34: winsql.spark.DataType.text:type_name -> winsql.spark.Empty
+	1,  // 35: winsql.spark.DataType.char:type_name -> winsql.spark.Empty
+	1,  // 36: winsql.spark.DataType.varchar:type_name -> winsql.spark.Empty
+	1,  // 37: winsql.spark.DataType.date:type_name -> winsql.spark.Empty
+	1,  // 38: winsql.spark.DataType.timestamp:type_name -> winsql.spark.Empty
+	1,  // 39: winsql.spark.DataType.timestamp_ntz:type_name -> winsql.spark.Empty
+	32, // 40: winsql.spark.DataType.year_month:type_name -> winsql.spark.DataType.Interval
+	32, // 41: winsql.spark.DataType.day_time:type_name -> winsql.spark.DataType.Interval
+	33, // 42: winsql.spark.DataType.array:type_name -> winsql.spark.DataType.Array
+	35, // 43: winsql.spark.DataType.struct:type_name -> winsql.spark.DataType.Struct
+	36, // 44: winsql.spark.DataType.map:type_name -> winsql.spark.DataType.Map
+	19, // 45: winsql.spark.ExecutePlanRequest.Option.reattach:type_name -> winsql.spark.ExecutePlanRequest.Option.Reattach
+	21, // 46: winsql.spark.ConfigRequest.Set.pairs:type_name -> winsql.spark.ConfigRequest.Pair
+	22, // 47: winsql.spark.ConfigRequest.Operation.set:type_name -> winsql.spark.ConfigRequest.Set
+	27, // 48: winsql.spark.Relation.SQL.arguments:type_name -> winsql.spark.Relation.SQL.ArgumentsEntry
+	13, // 49: winsql.spark.Relation.Project.input:type_name -> winsql.spark.Relation
+	15, // 50: winsql.spark.Relation.Project.columns:type_name -> winsql.spark.Expression
+	15, // 51: winsql.spark.Relation.SQL.ArgumentsEntry.value:type_name -> winsql.spark.Expression
+	13, // 52: winsql.spark.Command.CreateView.input:type_name -> winsql.spark.Relation
+	17, // 53: winsql.spark.DataType.Array.element:type_name -> winsql.spark.DataType
+	17, // 54: winsql.spark.DataType.Field.type:type_name -> winsql.spark.DataType
+	34, // 55: winsql.spark.DataType.Struct.fields:type_name -> winsql.spark.DataType.Field
+	17, // 56: winsql.spark.DataType.Map.key:type_name -> winsql.spark.DataType
+	17, // 57: winsql.spark.DataType.Map.value:type_name -> winsql.spark.DataType
+	58, // [58:58] is the sub-list for method output_type
+	58, // [58:58] is the sub-list for method input_type
+	58, // [58:58] is the sub-list for extension type_name
+	58, // [58:58] is the sub-list for extension extendee
+	0,  // [0:58] is the sub-list for field type_name
 }
 
 func init() { file_spark_internal_wire_wire_proto_init() }
@@ -2650,14 +2766,14 @@ func file_spark_internal_wire_wire_proto_init() {
 		(*DataType_Map_)(nil),
 	}
 	file_spark_internal_wire_wire_proto_msgTypes[19].OneofWrappers = []any{}
-	file_spark_internal_wire_wire_proto_msgTypes[27].OneofWrappers = []any{}
+	file_spark_internal_wire_wire_proto_msgTypes[29].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_spark_internal_wire_wire_proto_rawDesc), len(file_spark_internal_wire_wire_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   34,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
