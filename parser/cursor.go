@@ -40,7 +40,7 @@ func (c *cursor) nextStatement() bool {
 	c.tokens, c.i, c.bareAlias = c.tokens[:0], 0, -1
 	open := make([]int, 0, 16)
 	for {
-		t := c.lexer.next()
+		t := c.next()
 		c.checkToken(t)
 		if t.kind == comment {
 			continue

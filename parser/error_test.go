@@ -47,7 +47,7 @@ var refusals = map[sqlerr.Kind]map[string]string{
 		"SELECT (x) OVER §()":                               "expected the end",
 		"SELECT f(a) OVER (ORDER BY a §PARTITION BY b)":     `expected ROWS, RANGE, GROUPS or ")"`,
 		"SELECT f(a) OVER (§PARTITON BY b)":                 `did you mean "PARTITION"?`,
-		"SELECT f(a) OVER (ROWS 1 §PRECEEDING)":             `did you mean "PRECEDING"?`,
+		"SELECT f(a) OVER (ROWS 1 §PRECEDIGN)":              `did you mean "PRECEDING"?`,
 		"SELECT f(a IGNORE NULLS) §RESPECT NULLS":           "twice",
 		"SELECT f(a ORDER BY a) §WITHIN GROUP (ORDER BY a)": "both",
 		"SELECT INTERVAL §'1 fortnight'":                    "cannot be read",

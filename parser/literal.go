@@ -29,8 +29,9 @@ func (p *parser) constant() ast.Expr {
 		return p.number()
 	case t.kind == text:
 		if p.atBareInterval(1, "::") {
-			defer p.expect("::", "INTERVAL")
-			return p.intervalText()
+			node := p.intervalText()
+			p.expect("::", "INTERVAL")
+			return node
 		}
 		return &ast.Literal{At: t.at(), Kind: ast.StringLit, Text: p.text("text")}
 	case t.kind == hexString:

@@ -121,13 +121,12 @@ func drain(result *Result, err error) (values []int64, _ error) {
 	return values, err
 }
 
-func checkKind(t *testing.T, err error, kind sqlerr.Kind, text string) *sqlerr.Error {
+func checkKind(t *testing.T, err error, kind sqlerr.Kind, text string) {
 	t.Helper()
 	var e *sqlerr.Error
 	if !errors.As(err, &e) || e.Kind != kind || !strings.Contains(e.Error(), text) || strings.Contains(e.Error(), secret) {
 		t.Fatalf("got %v, want a %s error with %q and no token", err, kind, text)
 	}
-	return e
 }
 
 func TestResumesAfterTheLastResponse(t *testing.T) {
@@ -205,8 +204,8 @@ func TestServerError(t *testing.T) {
 		return status.Error(codes.Internal, "[UNRESOLVED_COLUMN] No column `n`. SQLSTATE: 42703; line 1 pos 99;\nProject [...]")
 	})
 	_, err := start(t.Context(), session)
-	if e := checkKind(t, err, sqlerr.Name, ""); e.Error() != "line 2, column 3: [UNRESOLVED_COLUMN] No column `n`." {
-		t.Errorf("got %v", e)
+	if checkKind(t, err, sqlerr.Name, ""); err.Error() != "line 2, column 3: [UNRESOLVED_COLUMN] No column `n`." {
+		t.Errorf("got %v", err)
 	}
 }
 
