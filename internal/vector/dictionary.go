@@ -52,11 +52,41 @@ func (d *Dictionary) FindAll(texts []string, codes []int64) bool {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
 	complete := true
-	for i, text := range texts {
-		codes[i], _ = d.probe(text, HashText(text))
-		complete = complete && codes[i] >= 0
+	var hashes [64]uint64
+	for len(texts) > 0 {
+		some := texts[:min(len(texts), len(hashes))]
+		for i, text := range some {
+			hashes[i] = HashText(text)
+		}
+		d.touch(hashes[:len(some)])
+		for i, text := range some {
+			codes[i], _ = d.probe(text, hashes[i])
+			complete = complete && codes[i] >= 0
+		}
+		texts, codes = texts[len(some):], codes[len(some):]
 	}
 	return complete
+}
+
+// touch reads what the probes for hashes are likely to read, in loops whose cache misses overlap.
+// Its result only keeps the reads from being optimised away.
+//
+//go:noinline
+func (d *Dictionary) touch(hashes []uint64) (sum byte) {
+	const cachedValues = 1 << 13
+	if len(d.values) < cachedValues {
+		return 0
+	}
+	var codes [64]uint32
+	for i, hash := range hashes {
+		codes[i] = max(uint32(d.slots[int(hash>>32)&(len(d.slots)-1)]), 1) - 1
+	}
+	for _, code := range codes[:len(hashes)] {
+		if text := d.values[code]; text != "" {
+			sum += text[0] + text[len(text)-1]
+		}
+	}
+	return sum
 }
 
 // Intern sets codes[i] to the code of texts[i], adding a copy of each text that is new.

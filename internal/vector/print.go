@@ -2,6 +2,7 @@ package vector
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"strconv"
@@ -48,7 +49,10 @@ func (v *Vector) AppendText(buf []byte, i int) []byte {
 		}
 		return append(buf, ']')
 	}
-	return strconv.AppendInt(buf, v.Words[i], 10)
+	if word := v.Words[i]; word < 0 {
+		return AppendPadded(append(buf, '-'), -uint64(word), 1)
+	}
+	return AppendPadded(buf, uint64(v.Words[i]), 1)
 }
 
 // String returns the value as CAST(v AS STRING) gives it, or "NULL".
@@ -73,6 +77,16 @@ func AppendFloat(buf []byte, f float64) []byte {
 	case math.IsInf(f, -1):
 		return append(buf, "-Infinity"...)
 	case size == 0 || size >= 1e-3 && size < 1e7:
+		// Up to 15 digits that read back as the same value are its shortest form, once zeros are trimmed.
+		if millionths := uint64(size*1e6 + 0.5); float64(millionths)/1e6 == size {
+			if math.Signbit(f) {
+				buf = append(buf, '-')
+			}
+			if buf = AppendPadded(buf, millionths/1e6, 1); millionths%1e6 == 0 {
+				return append(buf, ".0"...)
+			}
+			return appendFraction(buf, millionths%1e6)
+		}
 		if buf = strconv.AppendFloat(buf, f, 'f', -1, 64); f == math.Trunc(f) {
 			buf = append(buf, ".0"...)
 		}
@@ -109,12 +123,24 @@ func AppendDecimal(buf []byte, unscaled Wide, scale int) []byte {
 
 // AppendPadded appends n with zeros before it, so that it has at least width digits.
 func AppendPadded(buf []byte, n uint64, width int) []byte {
-	var scratch [20]byte
-	digits := strconv.AppendUint(scratch[:0], n, 10)
-	for range width - len(digits) {
-		buf = append(buf, '0')
+	if n < 1e8 && width <= 8 {
+		digits := eightDigits(n)
+		length := max(width, 1, 8-bits.TrailingZeros64(digits)/8)
+		return binary.LittleEndian.AppendUint64(buf, (digits|zeroDigits)>>(64-8*length))[:len(buf)+length]
 	}
-	return append(buf, digits...)
+	return binary.LittleEndian.AppendUint64(AppendPadded(buf, n/1e8, width-8), eightDigits(n%1e8)|zeroDigits)
+}
+
+const zeroDigits = 0x3030303030303030
+
+// eightDigits returns the decimal digits of n, which is below 1e8, one in each byte from the lowest.
+// It halves the digits three times, dividing all parts at once by multiplying.
+func eightDigits(n uint64) uint64 {
+	fours := n/1e4 | n%1e4<<32
+	high := fours * 10486 >> 20 & 0x0000007F0000007F
+	twos := high | (fours-100*high)<<16
+	high = twos * 103 >> 10 & 0x000F000F000F000F
+	return high | (twos-10*high)<<8
 }
 
 func appendPair(buf []byte, separator byte, n int) []byte {
@@ -145,7 +171,9 @@ func appendFraction(buf []byte, micros uint64) []byte {
 	if micros == 0 {
 		return buf
 	}
-	return bytes.TrimRight(AppendPadded(append(buf, '.'), micros, 6), "0")
+	trailingZeros := bits.LeadingZeros64(eightDigits(micros)) / 8
+	buf = AppendPadded(append(buf, '.'), micros, 6)
+	return buf[:len(buf)-trailingZeros]
 }
 
 // unitSeparators holds what stands before each unit when it is not the first of an interval.

@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"github.com/winsql/winsql/internal/format/file"
@@ -88,7 +89,9 @@ func (e *encoder) header(fields []vector.Field) (out []byte) {
 func (e *encoder) row(out []byte, columns []*vector.Vector, row int) ([]byte, error) {
 	start := len(out)
 	for i, column := range columns {
-		if i > 0 {
+		if i > 0 && len(e.delimiter) == 1 {
+			out = append(out, e.delimiter[0])
+		} else if i > 0 {
 			out = append(out, e.delimiter...)
 		}
 		switch kind := column.Type.Kind; {
@@ -152,8 +155,17 @@ func needsQuotes(cell, special string) bool {
 		strings.HasPrefix(cell, "\ufeff") || strings.HasPrefix(cell, "# ") {
 		return true
 	}
-	for i := range len(cell) {
-		if c := cell[i]; c == '"' || c == '\n' || c == '\r' || c == special[0] {
+	rest := cell
+	for ; len(rest) >= 8; rest = rest[8:] {
+		// Skips words in which no byte is the delimiter, or as low as a quote.
+		const ones, highs = 0x0101010101010101, 0x8080808080808080
+		word := binary.LittleEndian.Uint64([]byte(rest[:8]))
+		if other := word ^ ones*uint64(special[0]); ((word-ones*('"'+1))&^word|(other-ones)&^other)&highs != 0 {
+			break
+		}
+	}
+	for i := range len(rest) {
+		if c := rest[i]; c == '"' || c == '\n' || c == '\r' || c == special[0] {
 			return true
 		}
 	}

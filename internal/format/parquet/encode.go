@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"math"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go/encoding/rle"
@@ -37,7 +38,11 @@ type leafWriter struct {
 	dictionary []byte
 	plain      bool // the dictionary is full
 	extremes   extremes
+	source     *vector.Dictionary
+	translated []int32 // for each code of source, its code in the dictionary plus one, or zero
 
+	rows                []int32
+	present             vector.Vector
 	scratch, compressed []byte
 }
 
@@ -48,27 +53,77 @@ func (l *leafWriter) addLevels(at levels) {
 	}
 }
 
-func (l *leafWriter) add(v *vector.Vector, row int, repetition uint8) {
-	l.addLevels(levels{l.most.definition, repetition})
+// addColumn adds rows of a column that is a leaf itself.
+func (l *leafWriter) addColumn(v *vector.Vector, lo, hi int) {
+	start := len(l.definitions)
+	l.definitions = append(l.definitions, make([]uint8, hi-lo)...)
+	definitions := l.definitions[start:]
+	l.rows = slices.Grow(l.rows[:0], hi-lo)[:hi-lo]
+	count := 0
+	for i := range definitions {
+		definitions[i] = uint8(vector.Bit(!v.IsNull(lo + i)))
+		l.rows[count], count = int32(lo+i), count+int(definitions[i])
+	}
+	if count < hi-lo {
+		l.meta.Statistics.NullCount += int64(hi - lo - count)
+		l.present.Gather(v, l.rows[:count])
+		v, lo, hi = &l.present, 0, count
+	}
+	l.addValues(v, lo, hi)
+}
+
+// addValues adds rows that are not null.
+func (l *leafWriter) addValues(v *vector.Vector, lo, hi int) {
 	switch l.stored {
 	case format.ByteArray:
-		l.addText(v.Text(row))
+		l.addTexts(v, lo, hi)
 	case format.FixedLenByteArray:
-		l.values = appendWide(l.values, v.Wides[row])
-		l.extremes.wides.add(v.Wides[row], vector.Wide.Less)
-	case format.Boolean:
-		if l.booleans%8 == 0 {
-			l.values = append(l.values, 0)
+		for _, wide := range v.Wides[lo:hi] {
+			l.values = appendWide(l.values, wide)
+			l.extremes.wides.add(wide, vector.Wide.Less)
 		}
-		l.values[len(l.values)-1] |= byte(v.Words[row]) << (l.booleans % 8)
-		l.booleans++
-	case format.Double:
-		l.values = binary.LittleEndian.AppendUint64(l.values, uint64(v.Words[row]))
-		l.extremes.floats.add(v.Floats()[row], less)
-		l.extremes.hasNaN = l.extremes.hasNaN || math.IsNaN(v.Floats()[row])
+	case format.Boolean:
+		for _, word := range v.Words[lo:hi] {
+			if l.booleans%8 == 0 {
+				l.values = append(l.values, 0)
+			}
+			l.values[len(l.values)-1] |= byte(word) << (l.booleans % 8)
+			l.booleans++
+		}
 	default:
-		l.values = appendInteger(l.values, l.stored, v.Words[row])
-		l.extremes.words.add(v.Words[row], less)
+		values := l.values
+		for _, word := range v.Words[lo:hi] {
+			values = appendInteger(values, l.stored, word)
+		}
+		l.values = values
+		l.extremes.addNumbers(v, lo, hi)
+	}
+}
+
+func (l *leafWriter) addTexts(v *vector.Vector, lo, hi int) {
+	if v.Dict == nil {
+		for _, text := range v.Texts[lo:hi] {
+			l.addText(text)
+		}
+		return
+	}
+	texts := v.Dict.Values()
+	if l.plain || len(texts) > groupRows {
+		for _, code := range v.Words[lo:hi] {
+			l.addText(texts[code])
+		}
+		return
+	}
+	if l.source != v.Dict || len(l.translated) < len(texts) {
+		l.source, l.translated = v.Dict, make([]int32, len(texts))
+	}
+	for _, code := range v.Words[lo:hi] {
+		if known := l.translated[code]; known > 0 {
+			l.indexes = append(l.indexes, known-1)
+		} else {
+			l.addText(texts[code])
+			l.translated[code] = l.indexes[len(l.indexes)-1] + 1
+		}
 	}
 }
 
@@ -174,6 +229,7 @@ func (l *leafWriter) endChunk() (meta format.ColumnMetaData, err error) {
 	l.meta.Statistics.MinValue, l.meta.Statistics.MaxValue = l.extremes.encode(l.stored)
 	meta, err = l.meta, w.write(l.pages)
 	clear(l.codes)
+	clear(l.translated)
 	l.meta, l.pages, l.dictionary, l.plain, l.extremes = format.ColumnMetaData{}, l.pages[:0], l.dictionary[:0], false, extremes{}
 	return meta, err
 }
@@ -185,6 +241,28 @@ type extremes struct {
 	wides  span[vector.Wide]
 	texts  span[string]
 	hasNaN bool
+}
+
+func (e *extremes) addNumbers(v *vector.Vector, lo, hi int) {
+	if lo == hi {
+		return
+	}
+	if v.Type.Kind != vector.Double {
+		least, most := vector.WordRange(v.Words[lo:hi], nil)
+		e.words.add(least, less)
+		e.words.add(most, less)
+		return
+	}
+	floats := v.Floats()[lo:hi]
+	least, most := floats[0], floats[0]
+	for _, f := range floats {
+		if !(f >= least && f <= most) {
+			least, most = min(least, f), max(most, f) // a NaN stays in both
+		}
+	}
+	e.floats.add(least, less)
+	e.floats.add(most, less)
+	e.hasNaN = e.hasNaN || math.IsNaN(least)
 }
 
 type span[T any] struct {

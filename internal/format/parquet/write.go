@@ -193,8 +193,12 @@ func (w *writer) Write(batch *vector.Batch) error {
 
 // add adds rows lo to hi of a column, and ends the pages that are full.
 func (b *branch) add(v *vector.Vector, lo, hi int) error {
-	for row := lo; row < hi; row++ {
-		b.shred(v, row, 0)
+	if b.children == nil {
+		b.leaves[0].addColumn(v, lo, hi)
+	} else {
+		for row := lo; row < hi; row++ {
+			b.shred(v, row, 0)
+		}
 	}
 	for _, leaf := range b.leaves {
 		if len(leaf.definitions) >= pageRows || len(leaf.values) >= pageBytes {
@@ -212,7 +216,8 @@ func (b *branch) shred(v *vector.Vector, row int, repetition uint8) {
 	case v.IsNull(row):
 		b.addNothing(levels{b.at.definition - 1, repetition})
 	case b.children == nil:
-		b.leaves[0].add(v, row, repetition)
+		b.leaves[0].addLevels(levels{b.at.definition, repetition})
+		b.leaves[0].addValues(v, row, row+1)
 	case v.Type.Kind == vector.Struct:
 		for i, child := range b.children {
 			child.shred(v.Children[i], row, repetition)
