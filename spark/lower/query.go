@@ -23,10 +23,20 @@ func (l *lowering) query(original *ast.Query) *ast.Query {
 	l.openScope(body, q.OrderBy)
 	s := *body
 	s.Windows, s.Items = nil, labelled(s.Items)
-	if q.Body = final(l, &s); s.Qualify != nil {
+	if q.Body = final(l, &s); s.Qualify != nil || slices.ContainsFunc(q.OrderBy, sortsByWindow) {
 		l.qualify(&q, &s)
 	}
 	return final(l, &q)
+}
+
+func sortsByWindow(key ast.OrderItem) (found bool) {
+	ast.Walk(key.Expr, func(node ast.Node) bool {
+		_, window := node.(*ast.Window)
+		_, subquery := node.(*ast.Query)
+		found = found || window
+		return !subquery
+	})
+	return found
 }
 
 // labelled gives each computed column the name that it has locally.
@@ -52,10 +62,11 @@ func labelled(items []ast.Item) []ast.Item {
 //
 //	SELECT * EXCEPT ($1) FROM (SELECT items, condition AS $1 FROM ...) WHERE $1
 //
-// The keys of ORDER BY that need the tables of the SELECT become such columns too.
+// The keys of ORDER BY that need the tables of the SELECT become such columns too. That alone is
+// done, with no condition, for a window call in ORDER BY, which Spark lacks.
 func (l *lowering) qualify(q *ast.Query, inner *ast.Select) {
 	if inner.GroupAll {
-		l.refuse(inner.Qualify, "QUALIFY with GROUP BY ALL")
+		l.refuse(inner, "QUALIFY with GROUP BY ALL, or a window call in its ORDER BY,")
 	}
 	visible, star := inner.Items, &ast.Star{}
 	hide := func(e ast.Expr) ast.Expr {
@@ -68,7 +79,9 @@ func (l *lowering) qualify(q *ast.Query, inner *ast.Select) {
 		Distinct: inner.Distinct,
 		Items:    []ast.Item{{Expr: star}},
 		From:     &ast.Derived{Query: final(l, &ast.Query{Body: inner})},
-		Where:    hide(inner.Qualify),
+	}
+	if inner.Qualify != nil {
+		outer.Where = hide(inner.Qualify)
 	}
 	outputs, aliases := map[string]string{}, map[string]bool{}
 	for _, item := range visible {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/winsql/winsql/internal/sqlerr"
+	"github.com/winsql/winsql/internal/vector"
 	"github.com/winsql/winsql/parser/ast"
 )
 
@@ -111,6 +112,14 @@ func (l *lowering) windowCall(original, c *ast.Call) ast.Expr {
 		l.refuse(c, "FROM LAST")
 	}
 	c.From, w.Frame = ast.FromUnstated, l.frame(w.Frame)
+	if w.Frame != nil && w.Frame.Unit == ast.Range && len(w.OrderBy) == 1 {
+		key := w.OrderBy[0]
+		key.Expr = l.fitKey(l.fitKey(key.Expr, w.Frame.Start), w.Frame.End)
+		w.OrderBy = []ast.OrderItem{key}
+	}
+	if c.Name == "median" { // Spark's takes no frame
+		c.Name, c.Args = "percentile", append(c.Args, &ast.Literal{Kind: ast.DoubleLit, Text: "0.5"})
+	}
 	if c.Filter != nil {
 		l.filter(c)
 	}
@@ -147,6 +156,21 @@ func (l *lowering) frame(original *ast.Frame) *ast.Frame {
 		}
 	}
 	return &f
+}
+
+// fitKey widens the key of a RANGE frame to hold a bound with a fraction. Spark casts the bound to
+// the key's type, which would cut 0.5 to 0.
+func (l *lowering) fitKey(key ast.Expr, bound ast.Bound) ast.Expr {
+	value, _ := l.constant(bound.Offset)
+	zero := &ast.Literal{Kind: ast.DoubleLit, Text: "0"}
+	switch value.Type.Kind {
+	case vector.Double:
+	case vector.Decimal:
+		zero.Kind, zero.Text = ast.DecimalLit, "0."+strings.Repeat("0", int(value.Type.Scale))
+	default:
+		return key
+	}
+	return &ast.Binary{Op: ast.Add, Left: key, Right: zero}
 }
 
 // filter hides the rows that FILTER drops behind nulls, which aggregates skip.
