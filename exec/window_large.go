@@ -97,13 +97,13 @@ func (c *windowChain) prepare(large *largePartition) error {
 		if err := loadCalls(calls, block); err != nil {
 			return err
 		}
-		slides := !slices.ContainsFunc(calls, func(call *window.Call) bool { return !call.Slides() })
-		if l == len(c.layers)-1 && slides {
+		skips := !slices.ContainsFunc(calls, func(call *window.Call) bool { return !call.Skips() })
+		if l == len(c.layers)-1 && skips {
 			large.calls = calls
 			break
 		}
 		rangeRows := 8 * c.query.BatchSize
-		if !slides {
+		if !skips {
 			rangeRows = block.Len/c.query.Threads + 1
 		}
 		if err := c.applyLarge(large, layer, calls, rangeRows); err != nil {

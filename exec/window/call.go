@@ -180,8 +180,10 @@ func (c *Call) loadAggregate() (err error) {
 	})
 }
 
-// Slides reports whether short ranges of rows cost no more than long ones. It is known after Load.
-func (c *Call) Slides() bool { return c.aggregate == nil || c.frames.sliding }
+// Skips reports whether a cursor can skip the rows of other threads for little. It is known after Load.
+func (c *Call) Skips() bool {
+	return c.aggregate == nil || c.frames.sliding && (c.Aggregate.NewGroups != nil || !c.frames.wide(c.block.Len))
+}
 
 // Cursor gives the results of a call to one goroutine.
 type Cursor struct {
@@ -214,7 +216,7 @@ const framesAtOnce = 1024
 // Evaluate resets out to the results of rows lo to hi, which come after those asked for before.
 func (c *Cursor) Evaluate(lo, hi int, out *vector.Vector) error {
 	// Lists that are built together share their elements, which copying would undo.
-	if !usesFrame(c.call.WindowCall) || !c.call.Slides() || hi-lo <= framesAtOnce || c.call.Output.Type.Kind == vector.Array {
+	if !usesFrame(c.call.WindowCall) || c.aggregate != nil && !c.call.frames.sliding || hi-lo <= framesAtOnce || c.call.Output.Type.Kind == vector.Array {
 		return sqlerr.Place(c.evaluate(lo, hi, out), c.call.Pos)
 	}
 	out.Empty(c.call.Output.Type, nil, hi-lo)
