@@ -136,9 +136,7 @@ func (s *settings) sampleWith(delimiter, data string, at int, final bool) *sampl
 	case len(taken.rows) == 0:
 	case s.skip < 0 && s.header != no && delimiter != "":
 		taken.findTable()
-	case s.skip < 0 && s.header != no && len(taken.rows) > 1 && taken.isTitle(0) && taken.isPlainHeader(1):
-		taken.first, taken.hasHeader = 1, true
-	default:
+	default: // in one column, a title and a blank line look just like a header and a NULL
 		taken.hasHeader = taken.headerVotes(0) >= 0
 	}
 	if s.header != guess {
