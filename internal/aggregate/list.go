@@ -89,7 +89,7 @@ func (t *listTally) emit() error {
 	}
 	start, size := len(t.rows), int(t.set.size)
 	if start+size > math.MaxInt32 {
-		return sqlerr.New(sqlerr.Limit, "an aggregate that builds lists are too long")
+		return sqlerr.New(sqlerr.Limit, "the lists that an aggregate builds are too long")
 	}
 	const elementBytes = 32
 	if needed := int64(start+size) * elementBytes; needed > t.reserved {
