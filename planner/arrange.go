@@ -78,7 +78,9 @@ func (a *arranger) visit(node plan.Node, r request) (s stream) {
 		if !r.final {
 			s = a.restore(s, nil)
 		}
-		node.Input, s.open = s.node, nil
+		node.Input = s.node
+		s.node, s.open = sinkLimit(node), nil
+		return s
 	case *plan.Aggregate:
 		return a.aggregate(node)
 	case *plan.Sort:
@@ -104,6 +106,18 @@ func (a *arranger) visit(node plan.Node, r request) (s stream) {
 	}
 	s.node = node
 	return s
+}
+
+// sinkLimit moves a Limit below the Projects that it reads, so that a row it drops is not computed
+// and cannot fail the query just because it shares a batch with one that is kept.
+func sinkLimit(limit *plan.Limit) plan.Node {
+	project, ok := limit.Input.(*plan.Project)
+	if !ok {
+		return limit
+	}
+	limit.Input = project.Input
+	project.Input = sinkLimit(limit)
+	return project
 }
 
 // maxTopN is the number of rows above which a heap no longer beats the sort.

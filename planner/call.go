@@ -65,6 +65,9 @@ func (b *binder) unknownFunction(call *ast.Call, name string) error {
 		return sqlerr.Place(err, call.Pos())
 	}
 	var names []string
+	for _, doc := range Functions() {
+		names = append(append(names, doc.Name), doc.Aliases...)
+	}
 	for _, f := range analytic.All() {
 		names = append(append(names, f.Name), f.Aliases...)
 	}

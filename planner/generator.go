@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ func isGenerator(name string) bool {
 	case "explode", "posexplode", "inline":
 		return true
 	}
-	return strings.EqualFold(name, "unnest")
+	return strings.EqualFold(name, "unnest") || strings.EqualFold(name, "stack")
 }
 
 func misplacedGenerator(call *ast.Call) error {
@@ -38,6 +39,13 @@ func (b *binder) bindGenerator(s *scope, input plan.Node, call *ast.Call, outer 
 	name, outerName := strings.CutSuffix(strings.ToLower(call.Name), "_outer")
 	if err := refuseModifiers(call, 0); err != nil {
 		return nil, nil, err
+	}
+	if name == "stack" {
+		rows, err := stackedRows(call)
+		if err != nil {
+			return nil, nil, err
+		}
+		name, call = "inline", &ast.Call{At: call.At, Name: call.Name, Args: []ast.Expr{rows}}
 	}
 	if err := checkArity(call, call.Name+"(array)", len(call.Args), 1, 1); err != nil {
 		return nil, nil, err
@@ -73,6 +81,37 @@ func (b *binder) bindGenerator(s *scope, input plan.Node, call *ast.Call, outer 
 	return explode, columns, nil
 }
 
+// stackedRows deals the values of stack(n, x, ...) into an array of n structs, padded with NULL.
+func stackedRows(call *ast.Call) (ast.Expr, error) {
+	count := 0
+	if len(call.Args) > 0 {
+		if literal, ok := call.Args[0].(*ast.Literal); ok && literal.Kind == ast.IntegerLit {
+			if value, err := literalValue(literal); err == nil && value.Type.IsInteger() {
+				count = int(min(value.Word, int64(len(call.Args))))
+			}
+		}
+	}
+	if count < 1 || count >= len(call.Args) {
+		return nil, errorAt(call, sqlerr.Query, "stack needs a number of rows, and at least that many values").
+			WithHint("write stack(2, 'a', a, 'b', b)")
+	}
+	values := call.Args[1:]
+	width := (len(values) + count - 1) / count
+	rows := &ast.Call{At: call.At, Name: "array"}
+	for r := range count {
+		row := &ast.Call{At: call.At, Name: "named_struct"}
+		for c := range width {
+			var value ast.Expr = &ast.Literal{At: call.At, Kind: ast.NullLit}
+			if i := r*width + c; i < len(values) {
+				value = values[i]
+			}
+			row.Args = append(row.Args, &ast.Literal{At: call.At, Kind: ast.StringLit, Text: fmt.Sprint("col", c)}, value)
+		}
+		rows.Args = append(rows.Args, row)
+	}
+	return rows, nil
+}
+
 // bindGenerated returns the rows of input, each with the rows that a generator makes of it.
 func (b *binder) bindGenerated(input *relation, call *ast.Call, outer bool, alias ast.Alias, e env) (*relation, error) {
 	explode, columns, err := b.bindGenerator(scopeOver(input, e, call.Name), input.node, call, outer, alias.Columns)
@@ -93,7 +132,7 @@ func (b *binder) bindGeneratorTable(from *ast.TableFunc, e env) (*relation, erro
 
 func (b *binder) bindLateralView(view *ast.LateralView, e env) (*relation, error) {
 	if !isGenerator(view.Call.Name) {
-		return nil, errorAt(view.Call, sqlerr.Name, "LATERAL VIEW takes explode, posexplode or inline, not %q", view.Call.Name)
+		return nil, errorAt(view.Call, sqlerr.Name, "LATERAL VIEW takes explode, posexplode, inline or stack, not %q", view.Call.Name)
 	}
 	input, err := b.bindFrom(view.Input, e)
 	if err != nil {
@@ -108,7 +147,7 @@ func (b *binder) expandGenerator(s *scope, i int) error {
 	call, ok := written.source.(*ast.Call)
 	if !ok || written.input != nil || !isGenerator(call.Name) {
 		if written.names != nil {
-			return errorAt(written.names[0], sqlerr.Query, "only explode, posexplode and inline take a list of aliases")
+			return errorAt(written.names[0], sqlerr.Query, "only explode, posexplode, inline and stack take a list of aliases")
 		}
 		return nil
 	}

@@ -237,7 +237,7 @@ func (k *block) ordinal(e ast.Expr, clause string) (int, error) {
 	}
 	value, err := literalValue(literal)
 	if err != nil || value.Word < 1 || value.Word > int64(len(k.items)) || !value.Type.IsInteger() {
-		return -1, errorAt(e, sqlerr.Query, "%s position %s is not in the select list, which has %d columns", clause, literal.Text, len(k.items))
+		return -1, errorAt(e, sqlerr.Query, "%s position %s is not in the select list, which ends at %d", clause, literal.Text, len(k.items))
 	}
 	return int(value.Word) - 1, nil
 }

@@ -20,7 +20,7 @@ func init() {
 	declareShape("skewness(x)", "The population skewness.",
 		func(s shape) float64 { return math.Sqrt(s.n) * s.cubes / math.Sqrt(s.squares*s.squares*s.squares) })
 	declareShape("kurtosis(x)", "The population excess kurtosis.",
-		func(s shape) float64 { return s.n*s.fourths/(s.squares*s.squares) - 3 })
+		func(s shape) float64 { return s.n*s.fourths/(s.squares*s.squares) - 3 }, "kurtosis_pop")
 
 	declarePair("covar_samp(y, x)", "The sample covariance.", func(p pair) (float64, bool) { return p.products / (p.x.n - 1), p.x.n > 1 })
 	declarePair("covar_pop(y, x)", "The population covariance.", func(p pair) (float64, bool) { return p.products / p.x.n, true })
@@ -106,8 +106,8 @@ var shaping = Monoid[shape]{Merge: Merging(mergeShapes), Lift: func(rows Rows, l
 	}
 }}
 
-func declareShape(signature, help string, result func(shape) float64) {
-	declareStatistic(signature, help, 1, shaping, func(s shape) (float64, bool) { return result(s), s.squares != 0 }, nil)
+func declareShape(signature, help string, result func(shape) float64, aliases ...string) {
+	declareStatistic(signature, help, 1, shaping, func(s shape) (float64, bool) { return result(s), s.squares != 0 }, aliases)
 }
 
 type pair struct {

@@ -63,9 +63,9 @@ var (
 )
 
 // declare registers a function under the name that its signature starts with.
-func declare(signature, help string, f Function) {
+func declare(signature, help string, f Function, aliases ...string) {
 	name, _, _ := strings.Cut(signature, "(")
-	f.Doc = function.Doc{Name: name, Category: "window", Signature: signature, Help: help}
+	f.Doc = function.Doc{Name: name, Aliases: aliases, Category: "window", Signature: signature, Help: help}
 	bind := f.Bind
 	f.Bind = func(call Call) (*Bound, error) {
 		bound, err := bind(call)
@@ -85,6 +85,9 @@ func declare(signature, help string, f Function) {
 		return bound, nil
 	}
 	functions, byName[name] = append(functions, &f), &f
+	for _, alias := range aliases {
+		byName[alias] = &f
+	}
 }
 
 // key returns the single order key of the window, if accepts allows its type, which wanted describes.

@@ -16,10 +16,12 @@ func init() {
 	declareRank("dense_rank()", "The number of this row's group of peers, from 1.", DenseRank, rankFunction{
 		peers:  true,
 		finish: func(p places, out *vector.Vector, at int) { sequence(out.Words[at:at+p.count], p.group+1, p.step) },
-	})
+	}, "rank_dense")
 	declareRank("percent_rank()", "The rank, scaled to run from 0 to 1.", NoRanking, rankFunction{
 		peers: true, fraction: true,
-		finish: func(p places, out *vector.Vector, at int) { shares(out.Floats()[at:at+p.count], p.first, p.step, p.size-1) },
+		finish: func(p places, out *vector.Vector, at int) {
+			shares(out.Floats()[at:at+p.count], p.first, p.step, p.size-1)
+		},
 	})
 	declareRank("cume_dist()", "The share of the rows that come before this row or are its peers.", NoRanking, rankFunction{
 		peers: true, fraction: true,
@@ -69,7 +71,7 @@ type rankFunction struct {
 	finish                 func(p places, out *vector.Vector, at int)
 }
 
-func declareRank(signature, help string, ranking Ranking, f rankFunction) {
+func declareRank(signature, help string, ranking Ranking, f rankFunction, aliases ...string) {
 	args := int(vector.Bit(f.tiles))
 	declare(signature, help, Function{MinArgs: args, MaxArgs: args, TakesOrder: ranking != DenseRank, Bind: func(call Call) (*Bound, error) {
 		bound := &Bound{Result: f.result(), UsesPeers: f.peers, IgnoresTieOrder: f.peers, Ranking: ranking}
@@ -86,7 +88,7 @@ func declareRank(signature, help string, ranking Ranking, f rankFunction) {
 			err = call.refuseBelowOne(0, "number of parts")
 		}
 		return bound, err
-	}})
+	}}, aliases...)
 }
 
 func (f rankFunction) result() vector.Type {

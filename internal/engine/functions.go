@@ -10,6 +10,7 @@ import (
 	"github.com/winsql/winsql/internal/analytic"
 	"github.com/winsql/winsql/internal/function"
 	"github.com/winsql/winsql/internal/sqlerr"
+	"github.com/winsql/winsql/planner"
 )
 
 // userFunctions is the functions that the program has added, by their names in lower case. It is
@@ -53,12 +54,19 @@ func (db *Database) addFunction(name string, add func(name string, all *userFunc
 // Functions describes the built-in scalar, aggregate and window functions, in order of name.
 func Functions() []function.Doc { return new(userFunctions).withBuiltins() }
 
+func isWord(name string) bool { return strings.ContainsFunc(name, unicode.IsLetter) }
+
 func (u *userFunctions) withBuiltins() (docs []function.Doc) {
 	for _, f := range slices.AppendSeq(slices.Clip(function.All()), maps.Values(u.scalars)) {
-		if isOperator := !strings.ContainsFunc(f.Name, unicode.IsLetter); !isOperator {
+		if isWord(f.Name) {
 			docs = append(docs, f.Doc)
+		} else if i := slices.IndexFunc(f.Aliases, isWord); i >= 0 {
+			// An operator is listed under the word by which it can be called.
+			name := f.Aliases[i]
+			docs = append(docs, function.Doc{Name: name, Category: f.Category, Signature: name + "(a, b)", Help: f.Help})
 		}
 	}
+	docs = append(docs, planner.Functions()...)
 	for _, f := range slices.AppendSeq(slices.Clip(aggregate.All()), maps.Values(u.aggregates)) {
 		docs = append(docs, f.Doc)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/winsql/winsql/internal/aggregate"
 	"github.com/winsql/winsql/internal/analytic"
 	"github.com/winsql/winsql/internal/function"
+	"github.com/winsql/winsql/planner"
 )
 
 //go:embed introduction.txt
@@ -40,6 +41,9 @@ func page() string {
 	}
 	for _, f := range function.All() {
 		add(f.Category, f.Doc)
+	}
+	for _, doc := range planner.Functions() {
+		add(doc.Category, doc)
 	}
 	var links []string
 	var tables strings.Builder
