@@ -83,10 +83,19 @@ func (s *Sorter) Types() []vector.Type { return s.types }
 func (s *Sorter) RowBytes() int { return s.rowBytes }
 
 // largeRows is the size from which a partition is shared among workers.
-func (s *Sorter) largeRows() int { return max(2*s.bucketRows(), min(64, s.BatchSize)*s.BatchSize) }
+func (s *Sorter) largeRows() int {
+	return max(2*s.bucketRows(), min(min(64, s.BatchSize)*s.BatchSize, 4*s.affordableRows()))
+}
 
 // bucketRows is the size of a bucket whose columns and sort buffers fit in a second-level cache.
-func (s *Sorter) bucketRows() int { return 6 * s.BatchSize }
+func (s *Sorter) bucketRows() int { return min(6*s.BatchSize, s.affordableRows()) }
+
+// affordableRows is the most rows in a bucket that the memory limit allows, which binds for wide rows.
+func (s *Sorter) affordableRows() int {
+	const leastBytes = 2 << 20
+	bytes := max(leastBytes, s.account.Limit()/16/int64(s.resources.Threads))
+	return max(1, int(bytes)/max(1, s.rowBytes))
+}
 
 // Finish ends the input and returns the sections, in order.
 func (s *Sorter) Finish() ([]Section, error) {
