@@ -245,7 +245,29 @@ func (c *cursor) expected(what string, candidates ...string) {
 		}
 		err = err.Suggest(c.spelling(t), candidates)
 	}
+	if hint := c.habitHint(); hint != "" {
+		err = err.WithHint("%s", hint)
+	}
 	fail(err)
+}
+
+// habitHint gives the remedy if the unexpected token shows a common slip, or another dialect's habit.
+func (c *cursor) habitHint() string {
+	if c.i == 0 {
+		return ""
+	}
+	previous := c.spelling(c.tokens[c.i-1])
+	switch {
+	case previous == "," && c.at("FROM"):
+		return "remove the comma before FROM"
+	case previous == "*" && c.at("*"):
+		return "for a power, write pow(a, b)"
+	case strings.EqualFold(previous, "TOP") && c.i > 1 && strings.EqualFold(c.spelling(c.tokens[c.i-2]), "SELECT"):
+		return "in place of TOP, end the query with LIMIT"
+	case c.at("PARTITION", "BY"):
+		return "PARTITION BY comes first in a window, before ORDER BY"
+	}
+	return ""
 }
 
 func (c *cursor) describe(t token) string {
