@@ -16,7 +16,7 @@ import (
 // Calls that depend on the order of rows, or that need the rows themselves, skip the hashing.
 
 // maxHashedGroups is where hashing stops being quicker than sorting.
-const maxHashedGroups = 1 << 17
+const maxHashedGroups = 1 << 15
 
 // grouping is an Aggregate whose input has been scattered. The sorter's columns are the keys, then
 // the other columns that calls read, and then, if any groups were hashed, the references.
@@ -74,20 +74,30 @@ func (q *query) startTotal(node *plan.Aggregate) (stage, error) {
 	defer input.close()
 	calls := newAggregation(node.Calls, node.Input.Columns())
 	// Merging pieces in turn keeps the order of rows, and makes sums the same on any number of threads.
-	partials := make([]*states, input.pieces)
-	err = input.drain(q, func(_, piece int, batch *vector.Batch) error {
-		if partials[piece] == nil {
-			partials[piece] = calls.newStates(1)
-		}
-		partials[piece].add(batch, nil)
-		return nil
-	})
-	total, results := calls.newStates(1), calls.newResults()
-	for _, partial := range partials {
-		if partial != nil {
-			total.absorb([]int32{0}, partial, []int32{0})
+	partials, workers := calls.newStates(input.pieces), make([]*states, q.Threads)
+	current, only := make([]int32, q.Threads), []int32{0}
+	hand := func(worker int) {
+		if w := workers[worker]; w != nil {
+			partials.absorb(current[worker:worker+1], w, only)
+			w.resize(0)
+			w.resize(1)
 		}
 	}
+	err = input.drain(q, func(worker, piece int, batch *vector.Batch) error {
+		if workers[worker] == nil {
+			workers[worker] = calls.newStates(1)
+		} else if int(current[worker]) != piece {
+			hand(worker)
+		}
+		current[worker] = int32(piece)
+		workers[worker].add(batch, nil)
+		return nil
+	})
+	for worker := range workers {
+		hand(worker)
+	}
+	total, results := calls.newStates(1), calls.newResults()
+	total.absorb(make([]int32, input.pieces), partials, allRows(nil, input.pieces))
 	if err == nil {
 		err = total.results(1, results)
 	}

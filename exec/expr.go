@@ -157,6 +157,7 @@ func (e *callEvaluator) evaluate(batch *vector.Batch) (*vector.Vector, error) {
 			}
 			values = values.Flat(arg.decoded)
 		}
+		values.FetchText()
 		if !function.SeesNulls {
 			e.out.AddNulls(values)
 		}

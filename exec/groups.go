@@ -159,25 +159,3 @@ func (h *hashGroups) grown() int64 {
 	h.reserved += more
 	return more
 }
-
-// mergeGroups merges the groups of all workers into those of the first that has any, or returns nil.
-func (q *query) mergeGroups(workers []*hashGroups) (merged *hashGroups, err error) {
-	for _, h := range workers {
-		switch {
-		case h == nil:
-		case merged == nil:
-			merged = h
-		case h.table == nil:
-			merged.absorb([]int32{0}, h.states, []int32{0})
-		default:
-			var keys vector.Batch
-			from := allRows(nil, h.size())
-			err = q.Alone().Ranges(h.size(), DefaultBatchSize, func(_, lo, hi int) error {
-				keys.View(h.table.Keys(), lo, hi)
-				merged.absorb(merged.number(&keys), h.states, from[lo:hi])
-				return nil
-			})
-		}
-	}
-	return merged, err
-}

@@ -4,12 +4,21 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/winsql/winsql/exec/hashtable"
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 	"github.com/winsql/winsql/planner/plan"
 )
 
-var errTooManyGroups = errors.New("the groups do not fit in memory")
+var errTooManyGroups = errors.New("there are too many groups to hash")
+
+// maxTotalsGroups is where hashing, which merges on one thread, stops being quicker than two sorts.
+const maxTotalsGroups = 1 << 21
+
+// totalsPiece is the group of each row of a piece, as numbered by the worker that read it.
+type totalsPiece struct {
+	worker int
+	ids    []int32
+}
 
 // startTotals reads the rows twice: to aggregate each partition, and to give each row its results.
 func (q *query) startTotals(node *plan.Totals) (stage, error) {
@@ -17,21 +26,9 @@ func (q *query) startTotals(node *plan.Totals) (stage, error) {
 	if err != nil {
 		return stage{}, err
 	}
-	columns, account := node.Input.Columns(), q.Memory.Open()
-	calls, workers := newAggregation(node.Calls, columns), make([]*hashGroups, q.Threads)
-	err = rows.replay().drain(q, func(worker, _ int, batch *vector.Batch) error {
-		if workers[worker] == nil {
-			workers[worker] = calls.newHashGroups(node.Keys, columns, rows.rows)
-		}
-		if workers[worker].addBatch(batch); !account.TryReserve(2 * workers[worker].grown()) {
-			return errTooManyGroups
-		}
-		return nil
-	})
-	var s stage
-	if err == nil {
-		s, err = q.spreadTotals(rows, workers)
-	} else if errors.Is(err, errTooManyGroups) {
+	account := q.Memory.Open()
+	s, err := q.hashTotals(node, rows, account)
+	if errors.Is(err, errTooManyGroups) {
 		account.Close()
 		s, err = q.start(sortedTotals(node, &replayNode{node.Input, rows}))
 	}
@@ -41,31 +38,100 @@ func (q *query) startTotals(node *plan.Totals) (stage, error) {
 	return s, err
 }
 
-func (q *query) spreadTotals(rows *spooled, workers []*hashGroups) (stage, error) {
-	groups, err := q.mergeGroups(workers)
-	if groups == nil || err != nil {
-		return stage{}, err
-	}
-	totals := &vector.Batch{Columns: groups.newResults(), Len: groups.size()}
-	if err := groups.results(totals.Len, totals.Columns); err != nil {
-		return stage{}, err
-	}
-	return rows.replay().wrap(func(input operator) operator {
-		op := &totalsOperator{operator: input, keys: groups.keys, totals: totals}
-		if groups.table != nil {
-			op.finder = groups.table.NewFinder()
+func (q *query) hashTotals(node *plan.Totals, rows *spooled, account *memory.Account) (stage, error) {
+	columns, replay := node.Input.Columns(), rows.replay()
+	calls, workers := newAggregation(node.Calls, columns), make([]*hashGroups, q.Threads)
+	pieces, release := make([]totalsPiece, replay.pieces), func() {}
+	if len(node.Keys) > 0 {
+		if !account.TryReserve(4 * int64(rows.rows)) {
+			return stage{}, errTooManyGroups
 		}
-		return op
+		words := memory.Words((rows.rows + 1) / 2)
+		release = func() { memory.Recycle(words) }
+		ids := memory.Halves(words)
+		for b, batch := range rows.batches {
+			if b%batchesPerPiece == 0 {
+				pieces[b/batchesPerPiece].ids = ids[:0]
+			}
+			ids = ids[batch.Len:]
+		}
+	}
+	err := replay.drain(q, func(worker, piece int, batch *vector.Batch) error {
+		if workers[worker] == nil {
+			workers[worker] = calls.newHashGroups(node.Keys, columns, rows.rows)
+		}
+		w := workers[worker]
+		if w.addBatch(batch); w.size() > maxTotalsGroups || !account.TryReserve(2*w.grown()) {
+			return errTooManyGroups
+		}
+		pieces[piece] = totalsPiece{worker, append(pieces[piece].ids, w.ids...)}
+		return nil
+	})
+	var totals []vector.Batch
+	if err == nil {
+		totals, err = q.mergeTotals(workers)
+	}
+	if err != nil {
+		release()
+		return stage{}, err
+	}
+	return replay.releasing(release).wrap(func(input operator) operator {
+		return &totalsOperator{operator: input, pieces: pieces, totals: totals}
 	}), nil
+}
+
+// mergeTotals returns, for each worker, the results of whole partitions by its own numbers for them.
+func (q *query) mergeTotals(workers []*hashGroups) ([]vector.Batch, error) {
+	first := slices.IndexFunc(workers, func(h *hashGroups) bool { return h != nil })
+	if first < 0 {
+		return nil, nil
+	}
+	merged, numbers := workers[first], make([][]int32, len(workers))
+	for w, h := range workers {
+		if h == nil || h == merged {
+			continue
+		}
+		var keys vector.Batch
+		from := allRows(nil, h.size())
+		err := q.Alone().Ranges(h.size(), DefaultBatchSize, func(_, lo, hi int) error {
+			into := from
+			if h.table != nil {
+				keys.View(h.table.Keys(), lo, hi)
+				into = merged.number(&keys)
+			}
+			merged.absorb(into, h.states, from[lo:hi])
+			numbers[w] = append(numbers[w], into...)
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	totals := make([]vector.Batch, len(workers))
+	totals[first] = vector.Batch{Columns: merged.newResults(), Len: merged.size()}
+	if err := merged.results(merged.size(), totals[first].Columns); err != nil {
+		return nil, err
+	}
+	return totals, q.For(len(workers), func(_, w int) error {
+		if numbers[w] != nil {
+			totals[w].Gather(&totals[first], numbers[w])
+		}
+		return nil
+	})
 }
 
 type totalsOperator struct {
 	operator
-	keys                  []int
-	finder                *hashtable.Finder
-	totals                *vector.Batch
-	ids                   []int32
-	picked, gathered, out vector.Batch
+	pieces        []totalsPiece
+	totals        []vector.Batch
+	rest          totalsPiece
+	zeros         []int32 // the ids when there are no keys
+	gathered, out vector.Batch
+}
+
+func (op *totalsOperator) Open(piece int) error {
+	op.rest = op.pieces[piece]
+	return op.operator.Open(piece)
 }
 
 func (op *totalsOperator) Next() (*vector.Batch, error) {
@@ -73,11 +139,12 @@ func (op *totalsOperator) Next() (*vector.Batch, error) {
 	if batch == nil || err != nil {
 		return nil, err
 	}
-	op.ids = slices.Grow(op.ids[:0], batch.Len)[:batch.Len]
-	if op.finder != nil {
-		op.finder.Find(pick(&op.picked, batch, op.keys).Columns, op.ids)
+	if len(op.rest.ids) == 0 {
+		op.zeros = slices.Grow(op.zeros[:0], batch.Len)[:batch.Len]
+		op.rest.ids = op.zeros
 	}
-	op.gathered.Gather(op.totals, op.ids)
+	op.gathered.Gather(&op.totals[op.rest.worker], op.rest.ids[:batch.Len])
+	op.rest.ids = op.rest.ids[batch.Len:]
 	return extend(&op.out, batch, op.gathered.Columns...), nil
 }
 

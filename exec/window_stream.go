@@ -48,10 +48,10 @@ func (op *windowOperator) stream(section sort.Section) batches {
 // layerStream is a layer over a partition that arrives in batches.
 type layerStream struct {
 	*layerWorker
-	op    *windowOperator
-	layer int
-	input batches
-	total int
+	op      *windowOperator
+	layer   int
+	input   batches
+	total   int
 	working *memory.Account // what the calls need for one block
 
 	held, spare vector.Batch // the rows that are still needed

@@ -181,8 +181,14 @@ func (g *guesser) guess(t *Table, tuples []int64, ids []int32) {
 	width, slots, mask := t.width(), t.slots, uint32(len(t.slots)-1)
 	g.hashes, g.pending = slices.Grow(g.hashes[:0], len(ids)), slices.Grow(g.pending[:0], len(ids))
 	hashes, pending := g.hashes[:len(ids)], g.pending[:len(ids)]
-	for i := range hashes {
-		hashes[i], pending[i] = uint32(hashOf(tuples[i*width:(i+1)*width])>>32), int32(i)
+	if width == 1 {
+		for i, word := range tuples[:len(hashes)] {
+			hashes[i], pending[i] = uint32(vector.MixHash(0, uint64(word))>>32), int32(i)
+		}
+	} else {
+		for i := range hashes {
+			hashes[i], pending[i] = uint32(hashOf(tuples[i*width:(i+1)*width])>>32), int32(i)
+		}
 	}
 	for step := uint32(0); len(pending) > 0; step++ {
 		for _, i := range pending {
@@ -199,6 +205,14 @@ func (g *guesser) guess(t *Table, tuples []int64, ids []int32) {
 		pending = pending[:n]
 	}
 	if len(t.tuples) == 0 {
+		return
+	}
+	if known := t.tuples; width == 1 {
+		for i, word := range tuples[:len(ids)] {
+			if id := ids[i]; id >= 0 && known[id] != word {
+				ids[i] = unsure
+			}
+		}
 		return
 	}
 	for i, id := range ids {

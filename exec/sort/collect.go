@@ -13,6 +13,7 @@ import (
 type chunk struct {
 	piece, rows int
 	batch       *vector.Batch // nil if it is on disk
+	halves      [][]int32     // of a run: the columns that are held in 32 bits, and in batch only as nulls
 	spilled     memory.Kept   // of the input on disk
 	slab        *slab
 	reserved    int64

@@ -60,6 +60,7 @@ func (r *Reader) Read(part Part) (*Sorted, error) {
 	}
 	r.keys = r.keys[:0]
 	for k, key := range s.Keys {
+		batch.Columns[key.Column].FetchText()
 		r.keys = append(r.keys, order.Key{Values: s.sortable(k, batch, &r.scratch[k]), Descending: key.Descending, NullsLast: key.NullsLast})
 	}
 	r.sorted.Sorted = r.sorter.Sort(r.keys, part.Rows)
@@ -92,7 +93,11 @@ func (r *Reader) join(f fragment) (err error) {
 			return err
 		}
 		for i, column := range columns {
-			column.Append(batch.Columns[i], int(f.lo), int(f.hi))
+			if halves := f.chunk.halves; halves != nil && halves[i] != nil {
+				column.AppendHalves(halves[i], batch.Columns[i].Nulls, int(f.lo), int(f.hi))
+			} else {
+				column.Append(batch.Columns[i], int(f.lo), int(f.hi))
+			}
 		}
 		return nil
 	}

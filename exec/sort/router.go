@@ -15,7 +15,8 @@ import (
 type router struct {
 	nodes   []node // the root first
 	buckets []bucket
-	depth   int // how many keys the nodes read
+	depth   int      // how many keys the nodes read
+	byCode  []uint16 // if the first key is coded, the root's target for each code
 }
 
 type bucket struct {
@@ -90,9 +91,8 @@ func (n *node) follow(values *vector.Vector, rows []int32, targets []uint16) {
 	}
 	if values.Nulls != nil {
 		for _, row := range rows {
-			if values.Nulls[row] {
-				targets[row] = n.null
-			}
+			null := -uint16(vector.Bit(values.Nulls[row]))
+			targets[row] = targets[row]&^null | n.null&null
 		}
 	}
 }
@@ -113,34 +113,39 @@ func (s *Sorter) route(r *router, w *routing, batch *vector.Batch, targets []uin
 	if w.keys == nil {
 		w.keys, w.scratch = make([]*vector.Vector, r.depth), make([]vector.Vector, r.depth)
 	}
-	for k := range w.keys {
-		w.keys[k] = s.sortable(k, batch, &w.scratch[k])
+	clear(w.keys)
+	key := func(k int) *vector.Vector {
+		if w.keys[k] == nil {
+			w.keys[k] = s.sortable(k, batch, &w.scratch[k])
+		}
+		return w.keys[k]
 	}
 	for row := len(w.all); row < batch.Len; row++ {
 		w.all, w.waiting = append(w.all, int32(row)), append(w.waiting, 0)
 	}
 	rows := w.all[:batch.Len]
-	r.nodes[0].follow(w.keys[r.nodes[0].key], rows, targets)
+	if first := batch.Columns[s.Keys[0].Column]; r.byCode != nil && first.Nulls == nil {
+		byCode := r.byCode
+		for row, code := range first.Words[:len(targets)] {
+			targets[row] = byCode[code]
+		}
+	} else {
+		r.nodes[0].follow(key(0), rows, targets)
+	}
 	for len(r.nodes) > 1 {
 		// Rows that have reached a node go one step further, together if it is the same for all.
-		count, some, every := 0, uint16(0), ^uint16(0)
-		for _, row := range rows {
-			target := targets[row]
-			waits := -(target / toNode)
-			w.waiting[count], count = row, count+int(waits&1)
-			some, every = some|target&waits, every&(target|^waits)
-		}
-		if rows = w.waiting[:count]; count == 0 {
+		var same bool
+		if rows, same = waiting(w.waiting, rows, targets); len(rows) == 0 {
 			return
 		}
-		if some == every {
-			n := &r.nodes[some-toNode]
-			n.follow(w.keys[n.key], rows, targets)
+		if same {
+			n := &r.nodes[targets[rows[0]]-toNode]
+			n.follow(key(n.key), rows, targets)
 			continue
 		}
 		for i, row := range rows {
 			n := &r.nodes[targets[row]-toNode]
-			if values := w.keys[n.key]; values.Nulls == nil && values.Type.Layout() == vector.WordLayout {
+			if values := key(n.key); values.Nulls == nil && values.Type.Layout() == vector.WordLayout {
 				targets[row] = n.cells[n.cell(values.Words[row])]
 			} else {
 				n.follow(values, rows[i:i+1], targets)
@@ -149,3 +154,14 @@ func (s *Sorter) route(r *router, w *routing, batch *vector.Batch, targets []uin
 	}
 }
 
+// waiting returns, in buffer, the rows whose target is a node, and whether it is the same for all.
+func waiting(buffer, rows []int32, targets []uint16) (_ []int32, same bool) {
+	count, some, every := 0, uint16(0), ^uint16(0)
+	for _, row := range rows {
+		target := targets[row]
+		waits := -(target / toNode)
+		buffer[count], count = row, count+int(waits&1)
+		some, every = some|target&waits, every&(target|^waits)
+	}
+	return buffer[:count], some == every
+}

@@ -26,6 +26,12 @@ func (s *Sorter) newRouter(chunks []*chunk, buckets int) (*router, error) {
 	b.target = max(1, sample.Len/buckets)
 	b.large = max(2*b.target, int(float64(s.largeRows())*float64(sample.Len)/float64(s.rows)))
 	b.build(new(order.Sorter).Sort(b.keys, sample.Len).Rows, 0, 0)
+	if root := &b.nodes[0]; s.ranks[0] != nil {
+		b.byCode = make([]uint16, len(s.ranks[0]))
+		for code, rank := range s.ranks[0] {
+			b.byCode[code] = root.cells[root.cell(int64(rank))]
+		}
+	}
 	return &b.router, nil
 }
 

@@ -2,6 +2,7 @@ package sort
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
@@ -27,12 +28,22 @@ func (s *Sorter) scatter(chunks []*chunk, r *router, stripeRows int) ([][]fragme
 		stripes, chunks = append(stripes, chunks[:count]), chunks[count:]
 	}
 	byStripe := make([][]fragment, len(stripes))
-	workers := make([]scatterer, s.resources.Threads)
+	workers := make([]*scatterer, s.resources.Threads)
+	defer func() {
+		for _, w := range workers {
+			if w != nil {
+				scatterers.Put(&scatterer{targets: w.targets, places: w.places, next: w.next})
+			}
+		}
+	}()
 	s.resources.Progress.Expect(len(stripes))
 	err := s.resources.For(len(stripes), func(worker, stripe int) (err error) {
 		defer s.resources.Progress.Advance()
-		w := &workers[worker]
-		w.Sorter, w.router = s, r
+		w := workers[worker]
+		if w == nil {
+			w = scatterers.Get().(*scatterer)
+			w.Sorter, w.router, w.tooWide, workers[worker] = s, r, make([]bool, len(s.types)), w
+		}
 		byStripe[stripe], err = w.scatter(stripes[stripe])
 		return err
 	})
@@ -66,10 +77,14 @@ type scatterer struct {
 	targets []uint16
 	next    []int32 // for each bucket, where its next row goes
 	places  []int32
+	tooWide []bool // for each column, whether it has had a value beyond 32 bits
+	buffers [][]int64
 	flat    vector.Vector
 	view    vector.Vector
 	encoded []byte
 }
+
+var scatterers = sync.Pool{New: func() any { return new(scatterer) }}
 
 func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
@@ -92,22 +107,26 @@ func (w *scatterer) scatter(stripe []*chunk) ([]fragment, error) {
 	if fragments := w.inPlace(stripe); fragments != nil {
 		return fragments, nil
 	}
-	run, buffers := w.newRun(rows)
-	fragments := w.layOut(run)
-	at = 0
-	for i, batch := range w.batches {
-		w.move(run.batch, batch, w.targets[at:at+batch.Len])
-		at += batch.Len
-		w.release(stripe[i])
+	run := &chunk{rows: rows, batch: &vector.Batch{Len: rows}}
+	fragments, kept := w.layOut(run), w.account.TryReserve(int64(rows*w.rowBytes))
+	if kept {
+		run.halves = make([][]int32, len(w.types))
 	}
-	if size := int64(rows * w.rowBytes); w.account.TryReserve(size) {
+	w.buffers = w.buffers[:0]
+	for column := range w.types {
+		run.batch.Columns = append(run.batch.Columns, w.move(run, column))
+	}
+	for _, c := range stripe {
+		w.release(c)
+	}
+	if kept {
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.buffers = append(w.buffers, buffers...)
+		w.Sorter.buffers = append(w.Sorter.buffers, w.buffers...)
 		return fragments, nil
 	}
 	err := w.spill(run.batch, fragments)
-	for _, words := range buffers {
+	for _, words := range w.buffers {
 		memory.Recycle(words)
 	}
 	return fragments, err
@@ -135,22 +154,7 @@ func (w *scatterer) inPlace(stripe []*chunk) (fragments []fragment) {
 	return fragments
 }
 
-func (w *scatterer) newRun(rows int) (run *chunk, buffers [][]int64) {
-	run = &chunk{rows: rows, batch: &vector.Batch{Len: rows}}
-	for i, t := range w.types {
-		var column *vector.Vector
-		if layout := t.Layout(); layout == vector.WordLayout || layout == vector.FloatLayout || w.dicts[i] != nil {
-			buffers = append(buffers, memory.Words(rows))
-			column = vector.FromCodes(t, w.dicts[i], buffers[len(buffers)-1])
-		} else {
-			column = vector.New(t, rows)
-		}
-		run.batch.Columns = append(run.batch.Columns, column)
-	}
-	return run, buffers
-}
-
-// layOut gives each bucket its place in a run.
+// layOut gives each bucket, and each row, its place in a run.
 func (w *scatterer) layOut(run *chunk) []fragment {
 	next := sized(w.next, len(w.router.buckets))
 	clear(next)
@@ -165,23 +169,92 @@ func (w *scatterer) layOut(run *chunk) []fragment {
 		}
 		at += count
 	}
-	w.next = next
-	return fragments
-}
-
-func (w *scatterer) move(run, batch *vector.Batch, targets []uint16) {
-	w.places = sized(w.places, len(targets))
-	places, next := w.places[:len(targets)], w.next
-	for i, target := range targets {
+	w.next, w.places = next, sized(w.places, len(w.targets))
+	places := w.places[:len(w.targets)]
+	for i, target := range w.targets {
 		places[i] = next[target]
 		next[target]++
 	}
-	for i, column := range batch.Columns {
-		if w.dicts[i] == nil {
-			column = column.Flat(&w.flat)
-		}
-		run.Columns[i].Scatter(column, places)
+	return fragments
+}
+
+// move returns a column of a run. One column at a time keeps the lines being written in cache.
+func (w *scatterer) move(run *chunk, column int) *vector.Vector {
+	t, dict := w.types[column], w.dicts[column]
+	var moved *vector.Vector
+	switch layout := t.Layout(); {
+	case layout != vector.WordLayout && layout != vector.FloatLayout && dict == nil:
+		moved = vector.New(t, run.rows)
+	case run.halves != nil && layout != vector.FloatLayout && w.moveHalves(run, column):
+		moved = vector.FromCodes(t, dict, nil)
+		moved.Nulls = w.moveNulls(column)
+		return moved
+	default:
+		moved = vector.FromCodes(t, dict, w.buffer(run.rows))
 	}
+	places := w.places
+	for _, batch := range w.batches {
+		values := batch.Columns[column]
+		if dict == nil {
+			values = values.Flat(&w.flat)
+		}
+		moved.Scatter(values, places[:batch.Len])
+		places = places[batch.Len:]
+	}
+	return moved
+}
+
+// buffer returns words for a run. Clearing them in order fetches them faster than scattering would.
+func (w *scatterer) buffer(n int) []int64 {
+	words := memory.Words(n)
+	clear(words)
+	w.buffers = append(w.buffers, words)
+	return words
+}
+
+// moveHalves scatters a column as 32-bit integers, unless it meets one that does not fit.
+func (w *scatterer) moveHalves(run *chunk, column int) bool {
+	if first := w.batches[0].Columns[column].Words[0]; w.tooWide[column] || first != int64(int32(first)) {
+		return false
+	}
+	words := w.buffer((run.rows + 1) / 2)
+	halves, places := memory.Halves(words)[:run.rows], w.places
+	for _, batch := range w.batches {
+		if w.tooWide[column] = !scatterHalves(halves, batch.Columns[column].Words, places[:batch.Len]); w.tooWide[column] {
+			w.buffers = w.buffers[:len(w.buffers)-1]
+			memory.Recycle(words)
+			return false
+		}
+		places = places[batch.Len:]
+	}
+	run.halves[column] = halves
+	return true
+}
+
+//go:noinline
+func scatterHalves(halves []int32, words []int64, places []int32) (fit bool) {
+	var lost int64
+	for i, word := range words[:len(places)] {
+		halves[places[i]] = int32(word)
+		lost |= word ^ int64(int32(word))
+	}
+	return lost == 0
+}
+
+func (w *scatterer) moveNulls(column int) (nulls []bool) {
+	places := w.places
+	for _, batch := range w.batches {
+		if values := batch.Columns[column]; values.Nulls != nil {
+			if nulls == nil {
+				nulls = make([]bool, len(w.places))
+			}
+			for row := range values.NullRows(0, batch.Len) {
+				nulls[places[row]] = true
+			}
+		}
+		places = places[batch.Len:]
+	}
+	return nulls
 }
 
 // spill writes a run so that each of its fragments can be read alone.

@@ -136,7 +136,9 @@ func (f *framer) edges(kind plan.EdgeKind, offset analytic.Argument, isEnd bool,
 }
 
 // steps returns an offset in rows or groups, held to what cannot overflow.
-func steps(offset analytic.Argument, row int) int { return int(min(offset.Words[offset.Row(row)], 1<<32)) }
+func steps(offset analytic.Argument, row int) int {
+	return int(min(offset.Words[offset.Row(row)], 1<<32))
+}
 
 func repeat(out []int32, value int) {
 	for i := range out {

@@ -179,10 +179,8 @@ func (c *holisticCursor) Rewind() {
 
 func (c *holisticCursor) Evaluate(frames Frames, out *vector.Vector) error {
 	if c.job.Sliding {
-		for i := range frames.Start {
-			if err := c.visit(frames, i); err != nil {
-				return err
-			}
+		if err := c.slide(frames); err != nil {
+			return err
 		}
 		return c.tally.flush(c.result, out)
 	}
@@ -198,6 +196,26 @@ func (c *holisticCursor) Evaluate(frames Frames, out *vector.Vector) error {
 		return err
 	}
 	out.Gather(&c.unsorted, places)
+	return nil
+}
+
+// slide visits frames in turn. The usual step, of a few rows and without holes, needs none of visit's care.
+func (c *holisticCursor) slide(frames Frames) (err error) {
+	held, before, slots, tally := &c.held[0], c.before, c.slots, c.tally
+	for i, start := range frames.Start {
+		lo, hi := before[start], before[frames.End[i]]
+		if frames.HoleStart != nil || lo > held.Hi || hi-held.Hi+lo-held.Lo > blockRows || i%blockRows == 0 {
+			err = c.visit(frames, i)
+		} else {
+			tally.remove(slots[held.Lo:lo])
+			tally.add(slots[held.Hi:hi])
+			held.Lo, held.Hi = lo, hi
+			err = tally.emit()
+		}
+		if err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -125,15 +125,20 @@ func (m *mark) seek(set *slotSet, k int32) int32 {
 	return at
 }
 
+// between is the slots around a quantile, which are -1 if there is none, and how far it is from the lower.
+type between struct {
+	lower, upper int32
+	weight       float64
+}
+
 type quantileTally struct {
 	*quantile
 	evaluator *holisticEvaluator
 	set       slotSet
 	marks     []mark
 
-	// For each result and fraction: the slots around the quantile (-1 if none) and how far between.
+	found        []between // for each result and fraction
 	lower, upper []int32
-	weights      []float64
 	empty        []bool // for each result that is an array
 	uppers       vector.Vector
 }
@@ -178,7 +183,7 @@ func (t *quantileTally) emit() error {
 		} else if size > 0 {
 			lower = t.marks[m].seek(&t.set, max(0, int32(math.Ceil(fraction*float64(size)))-1))
 		}
-		t.lower, t.upper, t.weights = append(t.lower, lower), append(t.upper, upper), append(t.weights, weight)
+		t.found = append(t.found, between{lower, upper, weight})
 	}
 	return nil
 }
@@ -194,19 +199,23 @@ func (t *quantileTally) flush(result vector.Type, out *vector.Vector) error {
 			}
 		}
 	}
+	t.lower, t.upper = sized(t.lower, len(t.found)), sized(t.upper, len(t.found))
+	for i, found := range t.found {
+		t.lower[i], t.upper[i] = found.lower, found.upper
+	}
 	quantiles.Gather(t.evaluator.values, t.lower)
 	if t.interpolate {
 		t.uppers.Gather(t.evaluator.values, t.upper)
-		interpolate(quantiles, &t.uppers, t.weights)
+		interpolate(quantiles, &t.uppers, t.found)
 	}
-	t.lower, t.upper, t.weights, t.empty = t.lower[:0], t.upper[:0], t.weights[:0], t.empty[:0]
+	t.found, t.empty = t.found[:0], t.empty[:0]
 	return nil
 }
 
-func interpolate(lower, upper *vector.Vector, weights []float64) {
+func interpolate(lower, upper *vector.Vector, found []between) {
 	lows, highs := lower.Floats(), upper.Floats()
-	for i, weight := range weights {
-		switch {
+	for i := range found {
+		switch weight := found[i].weight; {
 		case weight == 0 || lower.Words[i] == upper.Words[i]:
 		case lower.Type.Kind == vector.Double:
 			lows[i] = float64((1-weight)*lows[i]) + float64(weight*highs[i])

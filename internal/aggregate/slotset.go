@@ -1,6 +1,10 @@
 package aggregate
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/winsql/winsql/internal/vector"
+)
 
 // slotSet is a set of slots that finds a neighbour in a few steps. Each bit of a level says whether
 // a word of the level below has any bit set.
@@ -15,34 +19,45 @@ func (s *slotSet) reset(slots int) {
 	clear(s.words)
 	for count, rest := slots/64+1, s.words; ; count = count/64 + 1 {
 		s.levels, rest = append(s.levels, rest[:count]), rest[count:]
-		if count == 1 {
+		if count == 1 && len(s.levels) > 1 {
 			return
 		}
 	}
 }
 
+// The lowest two levels change too often for a branch to pay; the others seldom do.
+
 func (s *slotSet) add(slots []int32) {
 	s.size += int32(len(slots))
+	lowest, second := s.levels[0], s.levels[1]
 	for _, at := range slots {
-		for _, level := range s.levels {
-			level[at>>6] |= 1 << (at & 63)
-			at >>= 6
+		lowest[at>>6] |= 1 << (at & 63)
+		was := second[at>>12]
+		if second[at>>12] = was | 1<<(at>>6&63); was == 0 {
+			s.flipAbove(at >> 12)
 		}
 	}
 }
 
 func (s *slotSet) remove(slots []int32) {
 	s.size -= int32(len(slots))
+	lowest, second := s.levels[0], s.levels[1]
 	for _, at := range slots {
-		empty := uint64(1)
-		for _, level := range s.levels {
-			word := level[at>>6] &^ (empty << (at & 63))
-			level[at>>6], empty = word, 0
-			if word == 0 {
-				empty = 1
-			}
-			at >>= 6
+		lowest[at>>6] &^= 1 << (at & 63)
+		if second[at>>12] &^= uint64(vector.Bit(lowest[at>>6] == 0)) << (at >> 6 & 63); second[at>>12] == 0 {
+			s.flipAbove(at >> 12)
 		}
+	}
+}
+
+// flipAbove notes that a word of the second level has become empty, or has ceased to be.
+func (s *slotSet) flipAbove(at int32) {
+	for _, level := range s.levels[2:] {
+		was := level[at>>6]
+		if level[at>>6] ^= 1 << (at & 63); was != 0 && level[at>>6] != 0 {
+			return
+		}
+		at >>= 6
 	}
 }
 

@@ -19,7 +19,7 @@ type Job struct {
 	Peers      order.Runs // if the function UsesPeers
 	// Total is the size of the partition if these are only some of its rows, and otherwise zero.
 	Total  int
-	Sort   order.Shared // nil unless the job is large
+	Sort   order.Shared    // nil unless the job is large
 	Memory *memory.Account // for large structures; the caller releases them after the job
 }
 

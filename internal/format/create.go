@@ -22,6 +22,9 @@ import (
 
 // Output is a file being written. Until Commit, its bytes stand in a temporary file beside it.
 type Output struct {
+	syncing  chan error // of the sync that was started last, until its outcome is taken
+	unsynced int
+
 	disk         disk
 	name         string
 	target, temp string // temp is "" for a device or a pipe, which is written in place
@@ -102,7 +105,34 @@ func (o *Output) Write(data []byte) (n int, err error) {
 	} else {
 		n, err = o.file.Write(data)
 	}
+	if o.unsynced += n; err == nil && o.temp != "" && o.unsynced >= syncBytes {
+		err = o.syncAhead()
+	}
 	return n, file.Failure("write", o.name, err)
+}
+
+// syncBytes is how much is written before the disk is set to work on it.
+const syncBytes = 2 << 20
+
+// syncAhead starts a sync unless one is running, so that little is left for Commit to wait for.
+func (o *Output) syncAhead() error {
+	if o.syncing != nil && len(o.syncing) == 0 {
+		return nil
+	}
+	if err := o.awaitSync(); err != nil {
+		return err
+	}
+	syncing := make(chan error, 1)
+	o.syncing, o.unsynced = syncing, 0
+	go func() { syncing <- o.file.Sync() }()
+	return nil
+}
+
+func (o *Output) awaitSync() (err error) {
+	if o.syncing != nil {
+		err, o.syncing = <-o.syncing, nil
+	}
+	return err
 }
 
 // Commit makes the bytes durable and puts them in the place of the old file.
@@ -118,7 +148,7 @@ func (o *Output) commit() error {
 		o.done = true
 		return o.file.Close()
 	}
-	if err := o.file.Sync(); err != nil {
+	if err := errors.Join(o.awaitSync(), o.file.Sync()); err != nil {
 		return err
 	}
 	if err := o.file.Close(); err != nil {
@@ -146,7 +176,7 @@ func (o *Output) Abort() {
 	}
 	o.done = true
 	// The caller is already reporting the failure that led here.
-	_ = o.file.Close()
+	_, _ = o.awaitSync(), o.file.Close()
 	if o.temp != "" {
 		_ = o.disk.Remove(o.temp)
 	}

@@ -46,3 +46,8 @@ func Recycle(words []int64) {
 		sizeClasses[class].Put(unsafe.SliceData(words))
 	}
 }
+
+// Halves returns the memory of words as twice as many 32-bit integers.
+func Halves(words []int64) []int32 {
+	return unsafe.Slice((*int32)(unsafe.Pointer(unsafe.SliceData(words))), 2*len(words))
+}

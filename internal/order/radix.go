@@ -74,6 +74,9 @@ func (s *Sorter) twoPasses(a, spare []uint64, shift, lowWidth, highWidth uint) {
 	distribute(a, spare, highs, shift+lowWidth)
 }
 
+// The hottest loops are kept out of their callers, where they would run out of registers.
+//
+//go:noinline
 func countDigits(a []uint64, lows, highs []uint32, lowShift, highShift uint) {
 	if len(lows) == 0 || len(highs) == 0 {
 		return
@@ -86,6 +89,8 @@ func countDigits(a []uint64, lows, highs []uint32, lowShift, highShift uint) {
 }
 
 // distribute moves src to dst in order of the digit at shift, of which counts has the histogram.
+//
+//go:noinline
 func distribute(dst, src []uint64, counts []uint32, shift uint) {
 	if len(counts) == 0 {
 		return
@@ -98,7 +103,7 @@ func distribute(dst, src []uint64, counts []uint32, shift uint) {
 	mask := uint64(len(counts) - 1)
 	for _, value := range src {
 		next := &counts[value>>(shift&63)&mask]
-		dst[*next] = value
-		*next++
+		at := *next
+		*next, dst[at] = at+1, value
 	}
 }

@@ -192,7 +192,7 @@ func (s *Sorter) load(values *vector.Vector, rows []int32, n int) (words []int64
 		}
 		nulls = s.nulls
 	}
-	if !slices.Contains(nulls, true) {
+	if !(&vector.Vector{Nulls: nulls}).HasNulls() {
 		nulls = nil
 	}
 	layout := values.Type.Layout()

@@ -148,15 +148,20 @@ func (v *Vector) Hash(hashes []uint64) {
 func WordRange(words []int64, nulls []bool) (least, most int64) {
 	least, most = math.MaxInt64, math.MinInt64
 	if nulls == nil {
+		// Two chains of comparisons run side by side.
+		otherLeast, otherMost := least, most
+		for ; len(words) >= 2; words = words[2:] {
+			least, most = min(least, words[0]), max(most, words[0])
+			otherLeast, otherMost = min(otherLeast, words[1]), max(otherMost, words[1])
+		}
 		for _, word := range words {
 			least, most = min(least, word), max(most, word)
 		}
-		return least, most
+		return min(least, otherLeast), max(most, otherMost)
 	}
 	for i, word := range words[:len(nulls)] {
-		if !nulls[i] {
-			least, most = min(least, word), max(most, word)
-		}
+		null := -Bit(nulls[i])
+		least, most = min(least, word&^null|math.MaxInt64&null), max(most, word&^null|math.MinInt64&null)
 	}
 	return least, most
 }

@@ -113,8 +113,23 @@ func (v *Vector) Append(src *Vector, lo, hi int) {
 	default:
 		v.Words = append(v.Words, src.Words[lo:hi]...)
 	}
-	if src.Nulls != nil && (v.Nulls != nil || slices.Contains(src.Nulls[lo:hi], true)) {
-		v.Nulls = append(v.MakeNulls(), src.Nulls[lo:hi]...)
+	v.appendNulls(src.Nulls, lo, hi)
+}
+
+// AppendHalves is Append for words that are held in 32 bits, with nulls that may be nil.
+func (v *Vector) AppendHalves(halves []int32, nulls []bool, lo, hi int) {
+	v.Words = slices.Grow(v.Words, hi-lo)[:v.length+hi-lo]
+	words := v.Words[v.length:]
+	for i, half := range halves[lo:][:len(words)] {
+		words[i] = int64(half)
+	}
+	v.appendNulls(nulls, lo, hi)
+}
+
+// appendNulls completes the adding of rows whose values are there already.
+func (v *Vector) appendNulls(nulls []bool, lo, hi int) {
+	if nulls != nil && (v.Nulls != nil || anyTrue(nulls[lo:hi])) {
+		v.Nulls = append(v.MakeNulls(), nulls[lo:hi]...)
 		v.spareNulls = v.Nulls
 	} else if v.Nulls != nil {
 		v.Nulls = append(v.Nulls, make([]bool, hi-lo)...)

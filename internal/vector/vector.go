@@ -145,10 +145,12 @@ func storage[T Scalar](v *Vector) *[]T {
 func (v *Vector) IsNull(i int) bool { return v.Nulls != nil && v.Nulls[i] }
 
 // HasNulls reports whether any row is null.
-func (v *Vector) HasNulls() bool { return bytes.IndexByte(v.nullBytes(), 1) >= 0 }
+func (v *Vector) HasNulls() bool { return anyTrue(v.Nulls) }
 
-func (v *Vector) nullBytes() []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(v.Nulls))), len(v.Nulls))
+func anyTrue(flags []bool) bool { return bytes.IndexByte(asBytes(flags), 1) >= 0 }
+
+func asBytes(flags []bool) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(flags))), len(flags))
 }
 
 // NullRows yields the null rows from lo to hi of a vector whose Nulls is not nil. It reads 64 rows at
@@ -156,7 +158,7 @@ func (v *Vector) nullBytes() []byte {
 func (v *Vector) NullRows(lo, hi int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for at := lo; at < hi; at += 64 {
-			for mask := bitMask(v.nullBytes()[at:min(hi, at+64)]); mask != 0; mask &= mask - 1 {
+			for mask := bitMask(asBytes(v.Nulls)[at:min(hi, at+64)]); mask != 0; mask &= mask - 1 {
 				if !yield(at + bits.TrailingZeros64(mask)) {
 					return
 				}
@@ -269,6 +271,21 @@ func (v *Vector) Flat(scratch *Vector) *Vector {
 	scratch.AddNulls(v)
 	v.decode(scratch.Texts)
 	return scratch
+}
+
+// FetchText brings plain text that lies scattered in memory into the cache. Here the misses overlap,
+// where work on one value after another would wait for each. The result only keeps the reads alive.
+//
+//go:noinline
+func (v *Vector) FetchText() (sum byte) {
+	if v.layout() == TextLayout {
+		for _, text := range v.Texts {
+			if text != "" {
+				sum += text[0] + text[len(text)-1]
+			}
+		}
+	}
+	return sum
 }
 
 func (v *Vector) decode(texts []string) {

@@ -61,19 +61,12 @@ type writer struct {
 }
 
 func (w *writer) Write(batch *vector.Batch) error {
-	if err := w.putHeader(); err != nil {
-		return err
-	}
+	w.Queue(w.header)
+	w.header = nil
 	return w.RowWriter.Write(batch)
 }
 
-func (w *writer) Close() error { return w.putHeader() }
-
-func (w *writer) putHeader() error {
-	header := w.header
-	w.header = nil
-	return w.Put(header)
-}
+func (w *writer) Close() error { return w.Put(w.header) }
 
 func (e *encoder) header(fields []vector.Field) (out []byte) {
 	for i, field := range fields {

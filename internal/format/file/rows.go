@@ -2,6 +2,7 @@ package file
 
 import (
 	"io"
+	"math"
 
 	"github.com/winsql/winsql/internal/parallel"
 	"github.com/winsql/winsql/internal/vector"
@@ -13,16 +14,52 @@ type Output struct {
 	Target  io.Writer
 	Fields  []vector.Field
 	Options Options
+
+	queued [][]byte
 }
 
-// Put writes bytes to the target.
+// Put writes bytes to the target, after all that is queued.
 func (o *Output) Put(data []byte) error {
-	if len(data) == 0 {
-		return nil
-	}
-	_, err := o.Target.Write(data)
-	return Failure("write", "the output", err)
+	o.Queue(data)
+	return o.Flush()
 }
+
+// Queue leaves bytes to be written during later work. They must not change before the next Flush.
+func (o *Output) Queue(data []byte) {
+	if len(data) > 0 {
+		o.queued = append(o.queued, data)
+	}
+}
+
+// Flush writes all that is queued.
+func (o *Output) Flush() error { return o.writeQueued(math.MaxInt) }
+
+func (o *Output) writeQueued(limit int) error {
+	for len(o.queued) > 0 && limit > 0 {
+		n := min(limit, len(o.queued[0]))
+		if _, err := o.Target.Write(o.queued[0][:n]); err != nil {
+			o.queued = nil
+			return Failure("write", "the output", err)
+		}
+		if o.queued[0], limit = o.queued[0][n:], limit-n; len(o.queued[0]) == 0 {
+			o.queued = o.queued[1:]
+		}
+	}
+	return nil
+}
+
+// Share runs n tasks, and one more that writes up to limit bytes of what is queued.
+func (o *Output) Share(team parallel.Team, n, limit int, do func(task int) error) error {
+	return team.For(n+1, func(_, task int) error {
+		if task == 0 {
+			return o.writeQueued(limit)
+		}
+		return do(task - 1)
+	})
+}
+
+// FetchRows is how many rows of text are fetched at a time; more would evict each other's pages.
+const FetchRows = 256
 
 // ParallelCells is how many values make it worth waking another thread.
 const ParallelCells = 2048
@@ -34,6 +71,7 @@ type RowWriter struct {
 	Encode func(out []byte, columns []*vector.Vector, row int) ([]byte, error)
 
 	shares []share
+	joined []byte
 }
 
 // share is what one thread makes of its part of a batch.
@@ -44,18 +82,22 @@ type share struct {
 	columns []*vector.Vector
 }
 
-// Write encodes a batch on all threads and writes it in order.
+// Write encodes a batch on all threads, while the batch before it is written.
 func (w *RowWriter) Write(batch *vector.Batch) error {
-	n := max(1, min(w.Threads, batch.Len, batch.Len*len(batch.Columns)/ParallelCells))
+	n, team := (batch.Len+FetchRows-1)/FetchRows, w.Team
+	if batch.Len*len(batch.Columns) < 2*ParallelCells {
+		team = team.Alone()
+	}
 	for len(w.shares) < n {
 		w.shares = append(w.shares, share{flat: make([]vector.Vector, len(batch.Columns))})
 	}
-	err := w.For(n, func(_, i int) (err error) {
+	err := w.Share(team, n, math.MaxInt, func(i int) (err error) {
 		s := &w.shares[i]
-		s.rows.View(batch, i*batch.Len/n, (i+1)*batch.Len/n)
+		s.rows.View(batch, i*FetchRows, min(batch.Len, (i+1)*FetchRows))
 		out, columns := s.out[:0], s.columns[:0]
 		for c, column := range s.rows.Columns {
 			columns = append(columns, column.Flat(&s.flat[c]))
+			columns[c].FetchText()
 		}
 		for row := 0; row < s.rows.Len && err == nil; row++ {
 			out, err = w.Encode(out, columns, row)
@@ -63,11 +105,18 @@ func (w *RowWriter) Write(batch *vector.Batch) error {
 		s.out, s.columns = out, columns
 		return err
 	})
-	for i := 0; i < n && err == nil; i++ {
-		err = w.Put(w.shares[i].out)
+	if err != nil {
+		return err
 	}
-	return err
+	w.joined = w.joined[:0]
+	for i := range n {
+		w.joined = append(w.joined, w.shares[i].out...)
+	}
+	if w.Queue(w.joined); team.Threads <= 1 {
+		return w.Flush()
+	}
+	return nil
 }
 
-// Close has nothing left to write.
-func (w *RowWriter) Close() error { return nil }
+// Close writes the last rows.
+func (w *RowWriter) Close() error { return w.Flush() }

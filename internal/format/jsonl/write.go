@@ -75,6 +75,9 @@ type arrayWriter struct {
 }
 
 func (w *arrayWriter) Close() error {
+	if err := w.Flush(); err != nil {
+		return err
+	}
 	if w.target.opened {
 		return w.Put([]byte("\n]\n"))
 	}

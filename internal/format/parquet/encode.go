@@ -34,6 +34,7 @@ type leafWriter struct {
 	// The current row group:
 	meta       format.ColumnMetaData
 	pages      []byte
+	queued     []byte // the pages of the row group before
 	codes      map[string]int32
 	dictionary []byte
 	plain      bool // the dictionary is full
@@ -41,9 +42,9 @@ type leafWriter struct {
 	source     *vector.Dictionary
 	translated []int32 // for each code of source, its code in the dictionary plus one, or zero
 
-	rows                []int32
-	present             vector.Vector
-	scratch, compressed []byte
+	rows                   []int32
+	present, some, decoded vector.Vector
+	scratch, compressed    []byte
 }
 
 func (l *leafWriter) addLevels(at levels) {
@@ -101,19 +102,18 @@ func (l *leafWriter) addValues(v *vector.Vector, lo, hi int) {
 }
 
 func (l *leafWriter) addTexts(v *vector.Vector, lo, hi int) {
-	if v.Dict == nil {
-		for _, text := range v.Texts[lo:hi] {
-			l.addText(text)
+	if v.Dict == nil || l.plain || len(v.Dict.Values()) > groupRows {
+		for ; lo < hi; lo += file.FetchRows {
+			l.some.View(v, lo, min(hi, lo+file.FetchRows))
+			texts := l.some.Flat(&l.decoded)
+			texts.FetchText()
+			for _, text := range texts.Texts {
+				l.addText(text)
+			}
 		}
 		return
 	}
 	texts := v.Dict.Values()
-	if l.plain || len(texts) > groupRows {
-		for _, code := range v.Words[lo:hi] {
-			l.addText(texts[code])
-		}
-		return
-	}
 	if l.source != v.Dict || len(l.translated) < len(texts) {
 		l.source, l.translated = v.Dict, make([]int32, len(texts))
 	}
@@ -206,11 +206,8 @@ func (l *leafWriter) appendPage(out []byte, header format.PageHeader, body []byt
 	return append(append(out, encoded...), l.compressed...), err
 }
 
-// endChunk writes the pages of the row group and returns their description.
+// endChunk queues the pages of the row group, which have been ended, and returns their description.
 func (l *leafWriter) endChunk() (meta format.ColumnMetaData, err error) {
-	if err := l.endPage(); err != nil {
-		return meta, err
-	}
 	w := l.writer
 	l.meta.Type, l.meta.PathInSchema, l.meta.Codec = l.stored, l.path, w.codec
 	l.meta.Encoding = []format.Encoding{format.Plain, format.RLE}
@@ -221,13 +218,12 @@ func (l *leafWriter) endChunk() (meta format.ColumnMetaData, err error) {
 		if err != nil {
 			return meta, file.Failure("encode", strings.Join(l.path, "."), err)
 		}
-		if err := w.write(page); err != nil {
-			return meta, err
-		}
+		w.write(page)
 	}
 	l.meta.DataPageOffset = w.offset
 	l.meta.Statistics.MinValue, l.meta.Statistics.MaxValue = l.extremes.encode(l.stored)
-	meta, err = l.meta, w.write(l.pages)
+	w.write(l.pages)
+	meta, l.pages, l.queued = l.meta, l.queued, l.pages
 	clear(l.codes)
 	clear(l.translated)
 	l.meta, l.pages, l.dictionary, l.plain, l.extremes = format.ColumnMetaData{}, l.pages[:0], l.dictionary[:0], false, extremes{}

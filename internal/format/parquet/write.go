@@ -83,7 +83,8 @@ func NewWriter(output file.Output) (file.Writer, error) {
 	if w.meta.KeyValueMetadata, err = describeIntervals(vector.StructOf(fields...)); err != nil {
 		return nil, file.Failure("describe", "the columns", err)
 	}
-	return w, w.write([]byte(magic))
+	w.write([]byte(magic))
+	return w, nil
 }
 
 // add appends an element of type t, and those below it, to the schema.
@@ -175,7 +176,7 @@ func (w *writer) Write(batch *vector.Batch) error {
 		if (hi-lo)*len(w.leaves) < 2*file.ParallelCells {
 			team = team.Alone()
 		}
-		if err := team.For(len(w.columns), func(_, i int) error { return w.columns[i].add(batch.Columns[i], lo, hi) }); err != nil {
+		if err := w.Share(team, len(w.columns), pageBytes/2, func(i int) error { return w.columns[i].add(batch.Columns[i], lo, hi) }); err != nil {
 			return err
 		}
 		size := 0
@@ -245,6 +246,12 @@ func (w *writer) endGroup() error {
 	if w.rows == 0 {
 		return nil
 	}
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	if err := w.For(len(w.leaves), func(_, i int) error { return w.leaves[i].endPage() }); err != nil {
+		return err
+	}
 	group := format.RowGroup{NumRows: int64(w.rows), FileOffset: w.offset, Ordinal: int16(len(w.meta.RowGroups))}
 	for _, leaf := range w.leaves {
 		meta, err := leaf.endChunk()
@@ -269,9 +276,10 @@ func (w *writer) compress(out, data []byte) []byte {
 	return append(out[:0], data...)
 }
 
-func (w *writer) write(data []byte) error {
+// write queues bytes, which the next row group's work then writes.
+func (w *writer) write(data []byte) {
 	w.offset += int64(len(data))
-	return w.Put(data)
+	w.Queue(data)
 }
 
 func (w *writer) Close() error {
@@ -285,5 +293,5 @@ func (w *writer) Close() error {
 	if err != nil {
 		return file.Failure("encode", "the footer", err)
 	}
-	return w.write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
+	return w.Put(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
 }
