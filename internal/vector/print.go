@@ -123,6 +123,9 @@ func AppendDecimal(buf []byte, unscaled Wide, scale int) []byte {
 
 // AppendPadded appends n with zeros before it, so that it has at least width digits.
 func AppendPadded(buf []byte, n uint64, width int) []byte {
+	if n < 10 && width <= 1 {
+		return append(buf, byte('0'+n))
+	}
 	if n < 1e8 && width <= 8 {
 		digits := eightDigits(n)
 		length := max(width, 1, 8-bits.TrailingZeros64(digits)/8)
@@ -144,7 +147,7 @@ func eightDigits(n uint64) uint64 {
 }
 
 func appendPair(buf []byte, separator byte, n int) []byte {
-	return append(buf, separator, byte('0'+n/10), byte('0'+n%10))
+	return append(buf, separator, '0'+byte(n)/10, '0'+byte(n)%10)
 }
 
 // AppendDate appends a DATE as 2024-01-31.
@@ -155,7 +158,11 @@ func AppendDate(buf []byte, days int64) []byte {
 	} else if year > 9999 {
 		buf = append(buf, '+')
 	}
-	return appendPair(appendPair(AppendPadded(buf, uint64(year), 4), '-', month), '-', day)
+	if year > 9999 {
+		buf, year = AppendPadded(buf, uint64(year/1e4), 1), year%1e4
+	}
+	buf = append(buf, byte('0'+year/1000), byte('0'+year/100%10), byte('0'+year/10%10), byte('0'+year%10))
+	return appendPair(appendPair(buf, '-', month), '-', day)
 }
 
 // AppendTimestamp appends a TIMESTAMP as 2024-01-31 10:20:30.25, with no zeros ending the fraction.
@@ -171,9 +178,9 @@ func appendFraction(buf []byte, micros uint64) []byte {
 	if micros == 0 {
 		return buf
 	}
-	trailingZeros := bits.LeadingZeros64(eightDigits(micros)) / 8
-	buf = AppendPadded(append(buf, '.'), micros, 6)
-	return buf[:len(buf)-trailingZeros]
+	digits := eightDigits(micros)
+	const sixDigitsAfterPoint = 0x303030303030<<8 | '.'
+	return binary.LittleEndian.AppendUint64(buf, digits>>16<<8|sixDigitsAfterPoint)[:len(buf)+7-bits.LeadingZeros64(digits)/8]
 }
 
 // unitSeparators holds what stands before each unit when it is not the first of an interval.

@@ -281,7 +281,7 @@ func (v *Vector) FetchText() (sum byte) {
 	if v.layout() == TextLayout {
 		for _, text := range v.Texts {
 			if text != "" {
-				sum += text[0] + text[len(text)-1]
+				sum += text[0] + text[len(text)/2] + text[len(text)-1]
 			}
 		}
 	}

@@ -149,12 +149,15 @@ func needsQuotes(cell, special string) bool {
 		return true
 	}
 	rest := cell
-	for ; len(rest) >= 8; rest = rest[8:] {
+	for len(rest) >= 8 {
 		// Skips words in which no byte is the delimiter, or as low as a quote.
 		const ones, highs = 0x0101010101010101, 0x8080808080808080
 		word := binary.LittleEndian.Uint64([]byte(rest[:8]))
 		if other := word ^ ones*uint64(special[0]); ((word-ones*('"'+1))&^word|(other-ones)&^other)&highs != 0 {
 			break
+		}
+		if rest = rest[8:]; rest != "" && len(rest) < 8 {
+			rest = cell[len(cell)-8:]
 		}
 	}
 	for i := range len(rest) {

@@ -18,7 +18,7 @@ import (
 )
 
 // leafWriter encodes one leaf column of the current row group. Text goes through a dictionary until
-// that is as large as a page.
+// that is large, which comes later for text that is coded already and so known to repeat.
 type leafWriter struct {
 	writer *writer
 	stored format.Type
@@ -37,6 +37,9 @@ type leafWriter struct {
 	queued     []byte // the pages of the row group before
 	codes      map[string]int32
 	dictionary []byte
+	entries    int32
+	searched   int  // the bytes of the entries in codes
+	stubborn   bool // a page has hardly shrunk, so the others are not compressed
 	plain      bool // the dictionary is full
 	extremes   extremes
 	source     *vector.Dictionary
@@ -92,9 +95,9 @@ func (l *leafWriter) addValues(v *vector.Vector, lo, hi int) {
 			l.booleans++
 		}
 	default:
-		values := l.values
+		values, stored := slices.Grow(l.values, 8*(hi-lo)), l.stored
 		for _, word := range v.Words[lo:hi] {
-			values = appendInteger(values, l.stored, word)
+			values = appendInteger(values, stored, word)
 		}
 		l.values = values
 		l.extremes.addNumbers(v, lo, hi)
@@ -102,7 +105,7 @@ func (l *leafWriter) addValues(v *vector.Vector, lo, hi int) {
 }
 
 func (l *leafWriter) addTexts(v *vector.Vector, lo, hi int) {
-	if v.Dict == nil || l.plain || len(v.Dict.Values()) > groupRows {
+	if v.Dict == nil || l.plain || len(v.Dict.Values()) > groupRows/2 {
 		for ; lo < hi; lo += file.FetchRows {
 			l.some.View(v, lo, min(hi, lo+file.FetchRows))
 			texts := l.some.Flat(&l.decoded)
@@ -118,13 +121,18 @@ func (l *leafWriter) addTexts(v *vector.Vector, lo, hi int) {
 		l.source, l.translated = v.Dict, make([]int32, len(texts))
 	}
 	for _, code := range v.Words[lo:hi] {
-		if known := l.translated[code]; known > 0 {
-			l.indexes = append(l.indexes, known-1)
-		} else {
-			l.addText(texts[code])
-			l.translated[code] = l.indexes[len(l.indexes)-1] + 1
+		if l.translated[code] == 0 {
+			l.translated[code] = l.addEntry(texts[code]) + 1
 		}
+		l.indexes = append(l.indexes, l.translated[code]-1)
 	}
+}
+
+// addEntry adds a text to the dictionary, which may hold it twice if it arrives in two codings.
+func (l *leafWriter) addEntry(text string) (code int32) {
+	l.dictionary, l.entries = appendText(l.dictionary, text), l.entries+1
+	l.extremes.texts.add(text, less)
+	return l.entries - 1
 }
 
 func appendInteger(out []byte, stored format.Type, word int64) []byte {
@@ -153,9 +161,8 @@ func (l *leafWriter) addText(text string) {
 		if l.codes == nil {
 			l.codes = map[string]int32{}
 		}
-		code = int32(len(l.codes))
-		l.codes[text], l.dictionary = code, appendText(l.dictionary, text)
-		l.extremes.texts.add(text, less)
+		code = l.addEntry(text)
+		l.codes[text], l.searched = code, l.searched+len(text)+4
 	}
 	l.indexes = append(l.indexes, code)
 }
@@ -189,7 +196,7 @@ func (l *leafWriter) endPage() error {
 	l.pages, pageErr = l.appendPage(l.pages, format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(page)}, l.scratch)
 	l.meta.NumValues += int64(len(l.definitions))
 	l.definitions, l.repetitions, l.values, l.indexes, l.booleans = l.definitions[:0], l.repetitions[:0], l.values[:0], l.indexes[:0], 0
-	l.plain = l.plain || len(l.dictionary) >= pageBytes/4
+	l.plain = l.plain || l.searched >= pageBytes/4 || len(l.dictionary) >= groupBytes/4
 	return file.Failure("encode", strings.Join(l.path, "."), errors.Join(err, pageErr))
 }
 
@@ -197,7 +204,12 @@ func (l *leafWriter) appendPage(out []byte, header format.PageHeader, body []byt
 	if len(body) > math.MaxInt32/2 {
 		return out, errors.New("a page would be larger than 1GB")
 	}
-	l.compressed = l.writer.compress(l.compressed, body)
+	if l.stubborn && header.Type == format.DataPage && len(body) > 0 {
+		l.compressed = snappyLiteral(l.compressed[:0], body)
+	} else {
+		l.compressed = l.writer.compress(l.compressed, body)
+		l.stubborn = l.writer.codec == format.Snappy && len(l.compressed) > len(body)/8*7
+	}
 	header.UncompressedPageSize, header.CompressedPageSize = int32(len(body)), int32(len(l.compressed))
 	header.CRC = int32(crc32.ChecksumIEEE(l.compressed))
 	encoded, err := thrift.Marshal(&compact, &header)
@@ -206,14 +218,21 @@ func (l *leafWriter) appendPage(out []byte, header format.PageHeader, body []byt
 	return append(append(out, encoded...), l.compressed...), err
 }
 
+// snappyLiteral appends a Snappy block that holds data, which is not empty, as it is.
+func snappyLiteral(out, data []byte) []byte {
+	const lengthInFourBytes = 63 << 2
+	out = append(binary.AppendUvarint(out, uint64(len(data))), lengthInFourBytes)
+	return append(binary.LittleEndian.AppendUint32(out, uint32(len(data)-1)), data...)
+}
+
 // endChunk queues the pages of the row group, which have been ended, and returns their description.
 func (l *leafWriter) endChunk() (meta format.ColumnMetaData, err error) {
 	w := l.writer
 	l.meta.Type, l.meta.PathInSchema, l.meta.Codec = l.stored, l.path, w.codec
 	l.meta.Encoding = []format.Encoding{format.Plain, format.RLE}
-	if len(l.codes) > 0 {
+	if l.entries > 0 {
 		l.meta.Encoding, l.meta.DictionaryPageOffset = append(l.meta.Encoding, format.RLEDictionary), w.offset
-		header := format.DictionaryPageHeader{NumValues: int32(len(l.codes))}
+		header := format.DictionaryPageHeader{NumValues: l.entries}
 		page, err := l.appendPage(nil, format.PageHeader{Type: format.DictionaryPage, DictionaryPageHeader: thrift.New(header)}, l.dictionary)
 		if err != nil {
 			return meta, file.Failure("encode", strings.Join(l.path, "."), err)
@@ -224,6 +243,7 @@ func (l *leafWriter) endChunk() (meta format.ColumnMetaData, err error) {
 	l.meta.Statistics.MinValue, l.meta.Statistics.MaxValue = l.extremes.encode(l.stored)
 	w.write(l.pages)
 	meta, l.pages, l.queued = l.meta, l.queued, l.pages
+	l.entries, l.searched, l.stubborn = 0, 0, false
 	clear(l.codes)
 	clear(l.translated)
 	l.meta, l.pages, l.dictionary, l.plain, l.extremes = format.ColumnMetaData{}, l.pages[:0], l.dictionary[:0], false, extremes{}

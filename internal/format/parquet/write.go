@@ -18,7 +18,7 @@ import (
 
 // A row group ends at a number of rows, or sooner if its values take groupBytes.
 const (
-	groupRows  = 128 << 10
+	groupRows  = 256 << 10
 	groupBytes = 32 << 20
 	pageRows   = 16 << 10
 	pageBytes  = 1 << 20
