@@ -124,5 +124,9 @@ func NewWriter(team parallel.Team, w io.Writer, name string, fields []vector.Fie
 	if err != nil {
 		return nil, err
 	}
-	return f.write(file.Output{Team: team, Target: w, Fields: fields, Options: options})
+	writer, err := f.write(file.Output{Team: team, Target: w, Fields: fields, Options: options})
+	if err != nil {
+		return nil, err
+	}
+	return file.Gathering(writer), nil
 }

@@ -3,6 +3,7 @@ package file
 import (
 	"io"
 	"math"
+	"slices"
 
 	"github.com/winsql/winsql/internal/parallel"
 	"github.com/winsql/winsql/internal/vector"
@@ -71,15 +72,14 @@ type RowWriter struct {
 	Encode func(out []byte, columns []*vector.Vector, row int) ([]byte, error)
 
 	shares []share
-	joined []byte
 }
 
 // share is what one thread makes of its part of a batch.
 type share struct {
-	out     []byte
-	rows    vector.Batch
-	flat    []vector.Vector
-	columns []*vector.Vector
+	out, queued []byte
+	rows        vector.Batch
+	flat        []vector.Vector
+	columns     []*vector.Vector
 }
 
 // Write encodes a batch on all threads, while the batch before it is written.
@@ -94,7 +94,7 @@ func (w *RowWriter) Write(batch *vector.Batch) error {
 	err := w.Share(team, n, math.MaxInt, func(i int) (err error) {
 		s := &w.shares[i]
 		s.rows.View(batch, i*FetchRows, min(batch.Len, (i+1)*FetchRows))
-		out, columns := s.out[:0], s.columns[:0]
+		out, columns := slices.Grow(s.out[:0], len(s.queued)+len(s.queued)/8), s.columns[:0]
 		for c, column := range s.rows.Columns {
 			columns = append(columns, column.Flat(&s.flat[c]))
 			columns[c].FetchText()
@@ -108,11 +108,12 @@ func (w *RowWriter) Write(batch *vector.Batch) error {
 	if err != nil {
 		return err
 	}
-	w.joined = w.joined[:0]
 	for i := range n {
-		w.joined = append(w.joined, w.shares[i].out...)
+		s := &w.shares[i]
+		w.Queue(s.out)
+		s.out, s.queued = s.queued, s.out
 	}
-	if w.Queue(w.joined); team.Threads <= 1 {
+	if team.Threads <= 1 {
 		return w.Flush()
 	}
 	return nil

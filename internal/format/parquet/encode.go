@@ -45,9 +45,10 @@ type leafWriter struct {
 	source     *vector.Dictionary
 	translated []int32 // for each code of source, its code in the dictionary plus one, or zero
 
-	rows                   []int32
-	present, some, decoded vector.Vector
-	scratch, compressed    []byte
+	rows                []int32
+	fresh               []int64
+	present, decoded    vector.Vector
+	scratch, compressed []byte
 }
 
 func (l *leafWriter) addLevels(at levels) {
@@ -106,33 +107,50 @@ func (l *leafWriter) addValues(v *vector.Vector, lo, hi int) {
 
 func (l *leafWriter) addTexts(v *vector.Vector, lo, hi int) {
 	if v.Dict == nil || l.plain || len(v.Dict.Values()) > groupRows/2 {
-		for ; lo < hi; lo += file.FetchRows {
-			l.some.View(v, lo, min(hi, lo+file.FetchRows))
-			texts := l.some.Flat(&l.decoded)
-			texts.FetchText()
-			for _, text := range texts.Texts {
-				l.addText(text)
-			}
-		}
+		eachText(v, lo, hi, &l.decoded, l.addText)
 		return
 	}
 	texts := v.Dict.Values()
 	if l.source != v.Dict || len(l.translated) < len(texts) {
 		l.source, l.translated = v.Dict, make([]int32, len(texts))
 	}
-	for _, code := range v.Words[lo:hi] {
-		if l.translated[code] == 0 {
-			l.translated[code] = l.addEntry(texts[code]) + 1
+	// New entries are gathered first, so that their text can be fetched all at once.
+	l.fresh = l.fresh[:0]
+	start := len(l.indexes)
+	l.indexes = append(l.indexes, make([]int32, hi-lo)...)
+	indexes := l.indexes[start:]
+	for i, code := range v.Words[lo:hi] {
+		indexes[i] = l.translated[code] - 1
+	}
+	for i, index := range indexes {
+		if index >= 0 {
+			continue
 		}
-		l.indexes = append(l.indexes, l.translated[code]-1)
+		code := v.Words[lo+i]
+		if l.translated[code] == 0 {
+			l.fresh = append(l.fresh, code)
+			l.translated[code] = l.entries + int32(len(l.fresh))
+		}
+		indexes[i] = l.translated[code] - 1
+	}
+	eachText(vector.FromCodes(v.Type, v.Dict, l.fresh), 0, len(l.fresh), &l.decoded, l.addEntry)
+}
+
+// eachText calls add for rows lo to hi, which it brings into the cache some at a time.
+func eachText(v *vector.Vector, lo, hi int, scratch *vector.Vector, add func(string)) {
+	for ; lo < hi; lo += file.FetchRows {
+		texts := v.Slice(lo, min(hi, lo+file.FetchRows)).Flat(scratch)
+		texts.FetchText()
+		for _, text := range texts.Texts {
+			add(text)
+		}
 	}
 }
 
 // addEntry adds a text to the dictionary, which may hold it twice if it arrives in two codings.
-func (l *leafWriter) addEntry(text string) (code int32) {
+func (l *leafWriter) addEntry(text string) {
 	l.dictionary, l.entries = appendText(l.dictionary, text), l.entries+1
 	l.extremes.texts.add(text, less)
-	return l.entries - 1
 }
 
 func appendInteger(out []byte, stored format.Type, word int64) []byte {
@@ -161,7 +179,8 @@ func (l *leafWriter) addText(text string) {
 		if l.codes == nil {
 			l.codes = map[string]int32{}
 		}
-		code = l.addEntry(text)
+		code = l.entries
+		l.addEntry(text)
 		l.codes[text], l.searched = code, l.searched+len(text)+4
 	}
 	l.indexes = append(l.indexes, code)
@@ -215,6 +234,9 @@ func (l *leafWriter) appendPage(out []byte, header format.PageHeader, body []byt
 	encoded, err := thrift.Marshal(&compact, &header)
 	l.meta.TotalUncompressedSize += int64(len(encoded) + len(body))
 	l.meta.TotalCompressedSize += int64(len(encoded) + len(l.compressed))
+	if size := len(encoded) + len(l.compressed); size > cap(out)-len(out) {
+		out = slices.Grow(out, size+len(out)) // append alone grows large slices in many small steps
+	}
 	return append(append(out, encoded...), l.compressed...), err
 }
 

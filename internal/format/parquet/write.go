@@ -22,7 +22,7 @@ const (
 	groupBytes = 32 << 20
 	pageRows   = 16 << 10
 	pageBytes  = 1 << 20
-	stepRows   = 2 << 10 // how many rows are added between two looks at those sizes
+	stepRows   = pageRows // how many rows are added between two looks at those sizes
 )
 
 // writer holds one row group at a time. Every column is optional, and arrays have the standard
@@ -176,7 +176,7 @@ func (w *writer) Write(batch *vector.Batch) error {
 		if (hi-lo)*len(w.leaves) < 2*file.ParallelCells {
 			team = team.Alone()
 		}
-		if err := w.Share(team, len(w.columns), pageBytes/2, func(i int) error { return w.columns[i].add(batch.Columns[i], lo, hi) }); err != nil {
+		if err := w.Share(team, len(w.columns), groupBytes/8, func(i int) error { return w.columns[i].add(batch.Columns[i], lo, hi) }); err != nil {
 			return err
 		}
 		size := 0
