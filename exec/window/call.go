@@ -20,6 +20,7 @@ type Call struct {
 
 	block     *Block
 	frames    framer
+	width     int
 	constants map[plan.Expr]*constant
 	rows      aggregate.Rows
 	args      []analytic.Argument
@@ -174,15 +175,18 @@ func (c *Call) loadAggregate() (err error) {
 		}
 		c.rows.Filter = filters[0]
 	}
+	if c.width = 0; c.block.Sort != nil {
+		c.width = c.frames.width(c.block.Len)
+	}
 	return c.aggregate.Load(aggregate.Job{
-		Rows: c.rows, Sliding: c.frames.sliding, Wide: c.block.Team.Threads > 1 && c.frames.wide(c.block.Len),
+		Rows: c.rows, Sliding: c.frames.sliding, Width: c.width,
 		Team: c.block.Team, Sort: c.block.Sort, Memory: c.scope.Memory, Before: c.before,
 	})
 }
 
 // Skips reports whether a cursor can skip the rows of other threads for little. It is known after Load.
 func (c *Call) Skips() bool {
-	return c.aggregate == nil || c.frames.sliding && (c.Aggregate.NewGroups != nil || !c.frames.wide(c.block.Len))
+	return c.aggregate == nil || c.frames.sliding && (c.Aggregate.NewGroups != nil || c.width <= aggregate.WideFrame)
 }
 
 // Cursor gives the results of a call to one goroutine.

@@ -66,13 +66,13 @@ func checkOffsets(offsets *vector.Vector) error {
 	return nil
 }
 
-// wide reports whether frames may span much of a block's rows, judging by the frame in the middle.
-func (f *framer) wide(rows int) bool {
+// width returns the size of a typical frame: that of the row in the middle, unless it is unbounded.
+func (f *framer) width(rows int) int {
 	if f.Start.Kind == plan.UnboundedPreceding || f.End.Kind == plan.UnboundedFollowing {
-		return true
+		return rows
 	}
 	middle := f.compute(rows/2, rows/2+1, new(frameBuffers))
-	return middle.End[0]-middle.Start[0] > 4*framesAtOnce
+	return max(1, int(middle.End[0]-middle.Start[0]))
 }
 
 // compute returns the frames of rows lo to hi.

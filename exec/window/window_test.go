@@ -171,10 +171,10 @@ func TestLongFramesAgreeWithTheirDefinitions(t *testing.T) {
 	}
 	for _, setting := range []string{"", "threads=4&batch_size=5"} {
 		db := open(t, setting, fmt.Sprintf("CREATE TABLE t AS SELECT id, id * 7919 %% 1009 AS x FROM range(%d) ORDER BY x", rows))
-		for _, frame := range [][2]int{{-700, 0}, {-1500, 600}, {-rows, -3}, {2, rows}, {0, 513}} {
+		for _, frame := range [][2]int{{-700, 0}, {-1500, 600}, {-rows, -3}, {2, rows}, {0, 513}, {-9, 0}, {20, 90}} {
 			for sql, define := range map[string]func([]float64) float64{
 				"sum": sum, "last_value": func(xs []float64) float64 { return nth(xs, len(xs)-1, null) },
-				"first_value": func(xs []float64) float64 { return nth(xs, 0, null) },
+				"first_value": func(xs []float64) float64 { return nth(xs, 0, null) }, "median": median,
 			} {
 				want := make([]float64, rows)
 				for i := range want {
@@ -194,6 +194,24 @@ func TestLongFramesAgreeWithTheirDefinitions(t *testing.T) {
 			}
 		}
 	}
+}
+
+// median counts its way to the middle of integers below 1009, which is quicker than sorting them.
+func median(values []float64) float64 {
+	var counts [1009]int
+	for _, value := range values {
+		counts[int(value)]++
+	}
+	middle, seen := 0.0, 0
+	for value, count := range counts {
+		for _, k := range []int{(len(values) - 1) / 2, len(values) / 2} {
+			if seen <= k && k < seen+count {
+				middle += float64(value) / 2
+			}
+		}
+		seen += count
+	}
+	return nth([]float64{null}, len(values), middle)
 }
 
 func open(t *testing.T, setting, script string) *sql.DB {

@@ -120,8 +120,8 @@ type Job struct {
 	Rows
 	// Sliding says that Start, End, HoleStart and HoleEnd never decrease from one frame to the next.
 	Sliding bool
-	// Wide says that frames may span a good part of the rows.
-	Wide bool
+	// Width is the number of rows in a typical frame of a large job, or zero if that is not known.
+	Width int
 	// Team has several threads only for a large partition, whose preparation is worth sharing.
 	Team   parallel.Team
 	Sort   order.Shared    // nil unless the job is large
@@ -130,6 +130,9 @@ type Job struct {
 	// the earlier rows, which belong to every frame. It is used only if NewGroups is set.
 	Before Groups
 }
+
+// WideFrame is the Width from which a cursor pays much to start anew after the rows of other threads.
+const WideFrame = 4096
 
 // Evaluator computes an aggregate over frames.
 type Evaluator interface {

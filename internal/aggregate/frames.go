@@ -24,7 +24,7 @@ func (e *monoidEvaluator[S]) Load(job Job) error {
 		}
 		e.lift(job.Rows, 0, e.tree.reset(job.Len))
 		e.tree.build(e.Merge)
-	} else if job.Team.Threads > 1 && job.Wide {
+	} else if job.Team.Threads > 1 && job.Width > WideFrame {
 		return e.summarise()
 	}
 	return nil

@@ -48,7 +48,9 @@ type tally interface {
 }
 
 func (h holistic) bind(bound *Bound) *Bound {
-	bound.NewEvaluator = func() Evaluator { return &holisticEvaluator{holistic: h, result: bound.Result} }
+	bound.NewEvaluator = func() Evaluator {
+		return &stretchEvaluator{whole: holisticEvaluator{holistic: h, result: bound.Result}}
+	}
 	return bound
 }
 
