@@ -132,7 +132,7 @@ func (g *grouping) collect(node *plan.Aggregate, hashing bool) error {
 			return g.Add(worker, piece, extend(&w.row, batch, none))
 		}
 		if w.groups == nil {
-			w.groups, w.noReference.value = g.newHashGroups(node.Keys, g.columns, batch.Len), vector.WordValue(vector.BigInt.Type(), -1)
+			w.groups, w.noReference.value = g.newHashGroups(node.Keys, g.columns, min(32*batch.Len, maxHashedGroups)), vector.WordValue(vector.BigInt.Type(), -1)
 		}
 		w.groups.addBatch(batch)
 		w.full = w.groups.size() > min(maxHashedGroups, 64*q.BatchSize) || !account.TryReserve(w.groups.grown())

@@ -93,6 +93,7 @@ func (op *groupOperator) Open(piece int) error {
 		if evaluator == nil {
 			continue
 		}
+		job.Whole = runs.Count() == 1
 		op.inputs[c].rows(&job.Rows, section.Rows, column)
 		err := evaluator.Load(job)
 		if err == nil {

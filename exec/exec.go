@@ -36,6 +36,8 @@ type query struct {
 	outer map[*plan.Column]vector.Value     // the parameters of the subquery that is running
 	work  map[*plan.WorkTable]*vector.Batch // the last levels of the enclosing recursions
 	kept  *keeper
+	// computed codes the text that calls compute from coded text, alike on all workers.
+	computed *vector.Dictionary
 }
 
 // alone returns the query for work that is already on a worker, and is no step of the progress.

@@ -88,7 +88,7 @@ func (c *compiler) compile(expr plan.Expr) evaluator {
 		for i, arg := range args {
 			call.args[i].evaluator = c.compile(arg)
 		}
-		return call
+		return c.byCode(call)
 	case *plan.Case:
 		return c.compileCase(expr)
 	case *plan.Coalesce:

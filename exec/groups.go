@@ -116,14 +116,11 @@ type hashGroups struct {
 	reserved int64
 }
 
-// expectedGroups sizes the array that a table may use for keys that lie close together.
-const expectedGroups = 1 << 16
-
-func (a *aggregation) newHashGroups(keys, columns []*plan.Column, rows int) *hashGroups {
+func (a *aggregation) newHashGroups(keys, columns []*plan.Column, expected int) *hashGroups {
 	if len(keys) == 0 {
 		return &hashGroups{states: a.newStates(1)}
 	}
-	return &hashGroups{states: a.newStates(0), table: hashtable.New(plan.Types(keys), min(32*rows, expectedGroups)), keys: positions(keys, columns)}
+	return &hashGroups{states: a.newStates(0), table: hashtable.New(plan.Types(keys), expected), keys: positions(keys, columns)}
 }
 
 func (h *hashGroups) size() int {

@@ -12,16 +12,18 @@ import (
 
 // Result is the rows of a running plan, in order. It is for one goroutine.
 type Result struct {
-	query query
-	kept  keeper
-	stage stage
-	rows  *inOrder
+	query    query
+	computed vector.Dictionary
+	kept     keeper
+	stage    stage
+	rows     *inOrder
 }
 
 // Run starts a plan, doing its blocking work. The caller closes the result.
 func Run(env Environment, root plan.Node) (_ *Result, err error) {
 	defer sqlerr.Recover(&err)
-	r := &Result{query: query{Environment: env}}
+	r := new(Result)
+	r.query = query{Environment: env, computed: &r.computed}
 	r.query.kept = &r.kept
 	if r.stage, err = r.query.start(root); err != nil {
 		r.kept.close()

@@ -19,6 +19,7 @@ import (
 
 const (
 	maxHeapWords      = 1 << 23 // for all the partitions of one worker
+	maxHeaps          = 1 << 16 // more miss the cache so often that sorting is quicker
 	maxDenseRankCount = 64      // a heap is searched for duplicates
 )
 
@@ -59,7 +60,7 @@ func (q *query) startTopN(node *plan.TopN) (stage, error) {
 		if workers[worker] == nil {
 			workers[worker] = &leaders{node: node, count: int(count.Word), keys: positions(keys, node.Input.Columns())}
 			if node.Partition > 0 {
-				workers[worker].table = hashtable.New(plan.Types(keys[:node.Partition]), min(input.pieces*32*batch.Len, maxHeapWords))
+				workers[worker].table = hashtable.New(plan.Types(keys[:node.Partition]), min(32*batch.Len, maxHeaps))
 			}
 		}
 		if batch = workers[worker].offer(batch, account); batch == nil {
@@ -124,7 +125,7 @@ func (l *leaders) offer(batch *vector.Batch, account *memory.Account) *vector.Ba
 		words *= l.table.Len()
 	}
 	if added := words - len(l.heaps); added > 0 {
-		if l.abandoned = words > maxHeapWords || !account.TryReserve(int64(added/l.count)*int64(64+16*l.count)); l.abandoned {
+		if l.abandoned = words > maxHeapWords || words > maxHeaps*l.count || !account.TryReserve(int64(added/l.count)*int64(64+16*l.count)); l.abandoned {
 			l.table, l.heaps = nil, nil
 			return batch
 		}

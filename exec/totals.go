@@ -12,7 +12,7 @@ import (
 var errTooManyGroups = errors.New("there are too many groups to hash")
 
 // maxTotalsGroups is where hashing, which merges on one thread, stops being quicker than two sorts.
-const maxTotalsGroups = 1 << 21
+const maxTotalsGroups = 1 << 18
 
 // totalsPiece is the group of each row of a piece, as numbered by the worker that read it.
 type totalsPiece struct {
@@ -58,7 +58,7 @@ func (q *query) hashTotals(node *plan.Totals, rows *spooled, account *memory.Acc
 	}
 	err := replay.drain(q, func(worker, piece int, batch *vector.Batch) error {
 		if workers[worker] == nil {
-			workers[worker] = calls.newHashGroups(node.Keys, columns, rows.rows)
+			workers[worker] = calls.newHashGroups(node.Keys, columns, min(rows.rows, maxTotalsGroups))
 		}
 		w := workers[worker]
 		if w.addBatch(batch); w.size() > maxTotalsGroups || !account.TryReserve(2*w.grown()) {

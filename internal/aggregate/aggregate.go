@@ -120,6 +120,8 @@ type Job struct {
 	Rows
 	// Sliding says that Start, End, HoleStart and HoleEnd never decrease from one frame to the next.
 	Sliding bool
+	// Whole says that the only frame is all the rows.
+	Whole bool
 	// Width is the number of rows in a typical frame of a large job, or zero if that is not known.
 	Width int
 	// Team has several threads only for a large partition, whose preparation is worth sharing.

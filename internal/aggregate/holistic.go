@@ -22,9 +22,7 @@ type holistic struct {
 	distinct  bool    // the tally hears only of the first entry and the last exit of a slot
 	seesNulls bool
 	subject   subject
-	// prepare, if set, derives what tallies read from the value of each slot.
-	prepare  func(e *holisticEvaluator) error
-	newTally func(e *holisticEvaluator) tally
+	newTally  func(e *holisticEvaluator) tally
 }
 
 // subject says which columns hold the values that are aggregated.
@@ -65,9 +63,6 @@ type holisticEvaluator struct {
 	slots  []int32 // of the rows that count, in row order
 	before []int32 // for each row, and the end, how many rows before it count
 	rows   []int32 // a row of each slot
-
-	values              *vector.Vector // of each slot, if prepare sets it
-	gathered, converted vector.Vector
 }
 
 // holisticRowBytes is about what the sort and the slots take for each row.
@@ -79,10 +74,7 @@ func (e *holisticEvaluator) Load(job Job) error {
 	}
 	e.job = job
 	e.countRows()
-	if err := e.assignSlots(); err != nil || e.prepare == nil {
-		return err
-	}
-	return e.prepare(e)
+	return e.assignSlots()
 }
 
 func (e *holisticEvaluator) arguments() []*vector.Vector {

@@ -65,15 +65,25 @@ func (q quantile) bind(call Call) (*Bound, error) {
 	if q.many {
 		bound.Result = vector.ArrayOf(q.element)
 	}
-	h.prepare = func(e *holisticEvaluator) (err error) {
-		e.gathered.Gather(e.arguments()[0], e.rows)
-		e.values, err = function.Convert(&e.gathered, q.element, &e.converted)
-		return err
-	}
 	h.newTally = func(e *holisticEvaluator) tally {
 		return &quantileTally{quantile: &q, evaluator: e, marks: make([]mark, len(q.fractions))}
 	}
-	return h.bind(bound), nil
+	ranking := h.bind(bound).NewEvaluator
+	if !call.Distinct && len(q.fractions) <= maxSelected {
+		bound.NewEvaluator = func() Evaluator { return &selectingEvaluator{Evaluator: ranking(), quantile: &q, holistic: h} }
+	}
+	return bound, nil
+}
+
+// places returns the numbers, from zero, of the values around a quantile of size values.
+func (q *quantile) places(fraction float64, size int32) between {
+	if !q.interpolate {
+		lower := max(0, int32(math.Ceil(fraction*float64(size)))-1)
+		return between{lower, lower, 0}
+	}
+	position := fraction * float64(size-1)
+	weight := position - float64(int32(position))
+	return between{int32(position), int32(position) + int32(vector.Bit(weight > 0)), weight}
 }
 
 func (q *quantile) readFractions(call Call, arg int) error {
@@ -140,7 +150,8 @@ type quantileTally struct {
 	found        []between // for each result and fraction
 	lower, upper []int32
 	empty        []bool // for each result that is an array
-	uppers       vector.Vector
+
+	uppers, gathered, converted vector.Vector
 }
 
 func (t *quantileTally) reset() {
@@ -173,17 +184,15 @@ func (t *quantileTally) emit() error {
 		t.empty = append(t.empty, size == 0)
 	}
 	for m, fraction := range t.fractions {
-		lower, upper, weight := int32(-1), int32(-1), 0.0
-		if size > 0 && t.interpolate {
-			position := fraction * float64(size-1)
-			lower, weight = t.marks[m].seek(&t.set, int32(position)), position-float64(int32(position))
-			if upper = lower; weight > 0 {
-				upper = t.set.next(lower + 1)
+		found := between{-1, -1, 0}
+		if size > 0 {
+			places := t.places(fraction, size)
+			slot := t.marks[m].seek(&t.set, places.lower)
+			if found = (between{slot, slot, places.weight}); places.weight > 0 {
+				found.upper = t.set.next(slot + 1)
 			}
-		} else if size > 0 {
-			lower = t.marks[m].seek(&t.set, max(0, int32(math.Ceil(fraction*float64(size)))-1))
 		}
-		t.found = append(t.found, between{lower, upper, weight})
+		t.found = append(t.found, found)
 	}
 	return nil
 }
@@ -201,15 +210,34 @@ func (t *quantileTally) flush(result vector.Type, out *vector.Vector) error {
 	}
 	t.lower, t.upper = sized(t.lower, len(t.found)), sized(t.upper, len(t.found))
 	for i, found := range t.found {
-		t.lower[i], t.upper[i] = found.lower, found.upper
+		if t.lower[i], t.upper[i] = -1, -1; found.lower >= 0 {
+			t.lower[i], t.upper[i] = t.evaluator.rows[found.lower], t.evaluator.rows[found.upper]
+		}
 	}
-	quantiles.Gather(t.evaluator.values, t.lower)
-	if t.interpolate {
-		t.uppers.Gather(t.evaluator.values, t.upper)
-		interpolate(quantiles, &t.uppers, t.found)
+	err := t.read(t.lower, quantiles)
+	if t.interpolate && err == nil {
+		if err = t.read(t.upper, &t.uppers); err == nil {
+			interpolate(quantiles, &t.uppers, t.found)
+		}
 	}
 	t.found, t.empty = t.found[:0], t.empty[:0]
-	return nil
+	return err
+}
+
+// read sets out to the values of rows, as the type of the result.
+func (t *quantileTally) read(rows []int32, out *vector.Vector) error {
+	values := t.evaluator.arguments()[0]
+	if values.Type.Equal(t.element) {
+		out.Gather(values, rows)
+		return nil
+	}
+	t.gathered.Gather(values, rows)
+	converted, err := function.Convert(&t.gathered, t.element, &t.converted)
+	if err == nil {
+		out.Reset(t.element, 0)
+		out.Append(converted, 0, len(rows))
+	}
+	return err
 }
 
 func interpolate(lower, upper *vector.Vector, found []between) {
