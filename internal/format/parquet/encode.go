@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -14,6 +15,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/winsql/winsql/internal/format/file"
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 )
 
@@ -63,7 +65,7 @@ func (l *leafWriter) addColumn(v *vector.Vector, lo, hi int) {
 	start := len(l.definitions)
 	l.definitions = append(l.definitions, make([]uint8, hi-lo)...)
 	definitions := l.definitions[start:]
-	l.rows = slices.Grow(l.rows[:0], hi-lo)[:hi-lo]
+	l.rows = memory.Sized(l.rows, hi-lo)
 	count := 0
 	for i := range definitions {
 		definitions[i] = uint8(vector.Bit(!v.IsNull(lo + i)))
@@ -110,10 +112,10 @@ func (l *leafWriter) addTexts(v *vector.Vector, lo, hi int) {
 		eachText(v, lo, hi, &l.decoded, l.addText)
 		return
 	}
-	texts := v.Dict.Values()
-	if l.source != v.Dict || len(l.translated) < len(texts) {
-		l.source, l.translated = v.Dict, make([]int32, len(texts))
+	if l.source != v.Dict {
+		l.source, l.translated = v.Dict, l.translated[:0]
 	}
+	l.translated = append(l.translated, make([]int32, len(v.Dict.Values())-len(l.translated))...)
 	// New entries are gathered first, so that their text can be fetched all at once.
 	l.fresh = l.fresh[:0]
 	start := len(l.indexes)
@@ -150,7 +152,7 @@ func eachText(v *vector.Vector, lo, hi int, scratch *vector.Vector, add func(str
 // addEntry adds a text to the dictionary, which may hold it twice if it arrives in two codings.
 func (l *leafWriter) addEntry(text string) {
 	l.dictionary, l.entries = appendText(l.dictionary, text), l.entries+1
-	l.extremes.texts.add(text, less)
+	l.extremes.texts.add(text, cmp.Less)
 }
 
 func appendInteger(out []byte, stored format.Type, word int64) []byte {
@@ -171,7 +173,7 @@ func appendText(out []byte, text string) []byte {
 func (l *leafWriter) addText(text string) {
 	if l.plain {
 		l.values = appendText(l.values, text)
-		l.extremes.texts.add(text, less)
+		l.extremes.texts.add(text, cmp.Less)
 		return
 	}
 	code, known := l.codes[text]
@@ -287,8 +289,8 @@ func (e *extremes) addNumbers(v *vector.Vector, lo, hi int) {
 	}
 	if v.Type.Kind != vector.Double {
 		least, most := vector.WordRange(v.Words[lo:hi], nil)
-		e.words.add(least, less)
-		e.words.add(most, less)
+		e.words.add(least, cmp.Less)
+		e.words.add(most, cmp.Less)
 		return
 	}
 	floats := v.Floats()[lo:hi]
@@ -298,8 +300,8 @@ func (e *extremes) addNumbers(v *vector.Vector, lo, hi int) {
 			least, most = min(least, f), max(most, f) // a NaN stays in both
 		}
 	}
-	e.floats.add(least, less)
-	e.floats.add(most, less)
+	e.floats.add(least, cmp.Less)
+	e.floats.add(most, cmp.Less)
 	e.hasNaN = e.hasNaN || math.IsNaN(least)
 }
 
@@ -307,8 +309,6 @@ type span[T any] struct {
 	least, most T
 	set         bool
 }
-
-func less[T int64 | float64 | string](a, b T) bool { return a < b }
 
 func (s *span[T]) add(value T, less func(a, b T) bool) {
 	if !s.set || less(value, s.least) {

@@ -135,6 +135,26 @@ func TestManyPagesAndNoRows(t *testing.T) {
 	}
 }
 
+func TestGrowingDictionaryIsWrittenOnce(t *testing.T) {
+	text := vector.String.Type()
+	var out strings.Builder
+	w, err := NewWriter(formattest.Output(t, &out, []vector.Field{{Name: "s", Type: text}}, "compression=none"))
+	must(t, err)
+	var dict vector.Dictionary
+	want := []string{"s string"}
+	for i := range 5 {
+		texts, codes := []string{"first", "recurring", fmt.Sprint("new", i), "z"}, make([]int64, 4)
+		dict.Intern(texts, codes)
+		must(t, w.Write(&vector.Batch{Columns: []*vector.Vector{vector.FromCodes(text, &dict, codes)}, Len: len(codes)}))
+		want = append(want, texts...)
+	}
+	must(t, w.Close())
+	formattest.Check(t, show(t, out.String()), strings.Join(want, "\n"))
+	if count := strings.Count(out.String(), "recurring"); count != 1 {
+		t.Errorf("the file holds a text %d times, want once", count)
+	}
+}
+
 func TestStatisticsSkipRowGroups(t *testing.T) {
 	open := vector.Value{Null: true}
 	number := func(n int64) vector.Value { return vector.WordValue(vector.BigInt.Type(), n) }
