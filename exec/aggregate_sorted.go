@@ -117,7 +117,7 @@ func (op *groupOperator) addPart(sorted *sort.Sorted) order.Runs {
 	groups := runs.Count()
 
 	// The rows stay where they are; each learns its group, by counting the starts before it.
-	op.from, op.ids = slices.Grow(op.from[:0], batch.Len)[:batch.Len], slices.Grow(op.ids[:0], batch.Len)[:batch.Len]
+	op.from, op.ids = memory.Sized(op.from, batch.Len), memory.Sized(op.ids, batch.Len)
 	clear(op.from)
 	op.into = op.into[:0]
 	for _, start := range runs[:groups] {

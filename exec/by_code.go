@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 )
 
@@ -64,7 +65,7 @@ func (e *byCodeEvaluator) evaluate(batch *vector.Batch) (*vector.Vector, error) 
 	for range len(e.source.Values()) - len(e.places) {
 		e.places = append(e.places, -1)
 	}
-	e.rows, e.fresh = slices.Grow(e.rows[:0], batch.Len)[:batch.Len], e.fresh[:0]
+	e.rows, e.fresh = memory.Sized(e.rows, batch.Len), e.fresh[:0]
 	for i, code := range text.Words {
 		if e.rows[i] = -1; text.IsNull(i) {
 			continue

@@ -3,6 +3,7 @@ package exec
 import (
 	"slices"
 
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 	"github.com/winsql/winsql/planner/plan"
 )
@@ -45,7 +46,7 @@ func (g *guarded) evaluateRows(batch *vector.Batch, rows []int32) (*vector.Vecto
 
 // allRows returns the rows 0 to n, in buffer if that is large enough.
 func allRows(buffer []int32, n int) []int32 {
-	buffer = slices.Grow(buffer[:0], n)[:n]
+	buffer = memory.Sized(buffer, n)
 	for i := range buffer {
 		buffer[i] = int32(i)
 	}
@@ -54,7 +55,7 @@ func allRows(buffer []int32, n int) []int32 {
 
 // trueRows returns the rows at which a BOOLEAN is true, in buffer if that is large enough.
 func trueRows(buffer []int32, condition *vector.Vector) []int32 {
-	buffer = slices.Grow(buffer[:0], condition.Len())[:condition.Len()]
+	buffer = memory.Sized(buffer, condition.Len())
 	count := 0
 	if nulls := condition.Nulls; nulls != nil {
 		for i, word := range condition.Words {
@@ -116,7 +117,7 @@ func (e *caseEvaluator) evaluate(batch *vector.Batch) (*vector.Vector, error) {
 // split takes out of the open rows those whose condition is true, and returns them.
 func (e *caseEvaluator) split(condition *vector.Vector) []int32 {
 	open := e.open
-	matched := slices.Grow(e.matched[:0], len(open))[:len(open)]
+	matched := memory.Sized(e.matched, len(open))
 	taken := 0
 	for i, word := range condition.Words {
 		row := open[i]
@@ -221,7 +222,7 @@ func (e *logicalEvaluator) evaluateOpen(arg *guarded, batch *vector.Batch, first
 	if !arg.mayFail {
 		return arg.evaluate(batch)
 	}
-	open := slices.Grow(e.open[:0], batch.Len)[:batch.Len]
+	open := memory.Sized(e.open, batch.Len)
 	count := 0
 	for i, settled := range e.out.Words {
 		open[count] = int32(i)

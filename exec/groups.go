@@ -5,6 +5,7 @@ import (
 
 	"github.com/winsql/winsql/exec/hashtable"
 	"github.com/winsql/winsql/internal/aggregate"
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 	"github.com/winsql/winsql/planner/plan"
@@ -132,7 +133,7 @@ func (h *hashGroups) size() int {
 
 // number returns the group of each of the keys, adding those that are new.
 func (h *hashGroups) number(keys *vector.Batch) []int32 {
-	h.ids = slices.Grow(h.ids[:0], keys.Len)[:keys.Len]
+	h.ids = memory.Sized(h.ids, keys.Len)
 	h.table.Insert(keys.Columns, h.ids)
 	h.resize(h.table.Len())
 	return h.ids

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/winsql/winsql/exec/hashtable"
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 	"github.com/winsql/winsql/planner/plan"
@@ -73,7 +74,7 @@ func (op *probeOperator) Next() (_ *vector.Batch, err error) {
 
 func (op *probeOperator) lookUp() error {
 	op.row, op.taken, op.padded = 0, 0, 0
-	op.ids = slices.Grow(op.ids[:0], op.batch.Len)[:op.batch.Len]
+	op.ids = memory.Sized(op.ids, op.batch.Len)
 	op.matches.Reset(vector.Boolean.Type(), op.batch.Len)
 	clear(op.matches.Words)
 	if op.finder == nil {
@@ -107,7 +108,7 @@ func (op *probeOperator) uniquePairs() *vector.Batch {
 	if op.join.Kind.PadsRight() || !slices.Contains(op.ids, -1) {
 		return op.out.of(op.batch, nil, op.table.rows, op.ids)
 	}
-	lefts, n := slices.Grow(op.lefts[:0], len(op.ids))[:len(op.ids)], int64(0)
+	lefts, n := memory.Sized(op.lefts, len(op.ids)), int64(0)
 	for row, id := range op.ids {
 		lefts[n], op.ids[n] = int32(row), id
 		n += vector.Bit(id >= 0)

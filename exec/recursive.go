@@ -2,7 +2,6 @@ package exec
 
 import (
 	"maps"
-	"slices"
 
 	"github.com/winsql/winsql/exec/hashtable"
 	"github.com/winsql/winsql/internal/memory"
@@ -93,7 +92,7 @@ func (op *recursiveOperator) dropSeen(batch *vector.Batch) *vector.Batch {
 		return batch
 	}
 	next := int32(op.seen.Len())
-	op.ids, op.fresh = slices.Grow(op.ids[:0], batch.Len)[:batch.Len], op.fresh[:0]
+	op.ids, op.fresh = memory.Sized(op.ids, batch.Len), op.fresh[:0]
 	op.seen.Insert(batch.Columns, op.ids)
 	for row, id := range op.ids {
 		if id == next {

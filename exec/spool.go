@@ -82,8 +82,7 @@ func (all *spooled) whole(q *query, types []vector.Type) (*vector.Batch, error) 
 			for c := lo; c < hi; c++ {
 				column, part := whole.Columns[c], batch.Columns[c]
 				if column.Len() == 0 {
-					column.ResetCoded(types[c], part.Dict, all.rows) // to allocate once
-					column.ResetCoded(types[c], part.Dict, 0)
+					column.Empty(types[c], part.Dict, all.rows)
 				}
 				column.Append(part, 0, batch.Len)
 			}

@@ -129,7 +129,7 @@ func (e *applyEvaluator) evaluate(batch *vector.Batch) (*vector.Vector, error) {
 		e.query.outer = make(map[*plan.Column]vector.Value, len(args.Columns))
 	}
 	known := e.answers.Len()
-	e.ids = slices.Grow(e.ids[:0], batch.Len)[:batch.Len]
+	e.ids = memory.Sized(e.ids, batch.Len)
 	e.seen.Insert(args.Columns, e.ids)
 	for row, id := range e.ids {
 		if int(id) < e.answers.Len() {
@@ -200,7 +200,7 @@ func (e *inEvaluator) evaluate(batch *vector.Batch) (_ *vector.Vector, err error
 	if err != nil {
 		return nil, err
 	}
-	e.ids = slices.Grow(e.ids[:0], batch.Len)[:batch.Len]
+	e.ids = memory.Sized(e.ids, batch.Len)
 	e.finder.Find([]*vector.Vector{values}, e.ids)
 	for i, id := range e.ids {
 		e.out.Words[i] = vector.Bit(id >= 0)

@@ -82,7 +82,7 @@ func (q *query) startTopN(node *plan.TopN) (stage, error) {
 // score sets the score of each row: the lower, the earlier.
 func (l *leaders) score(values *vector.Vector) {
 	key := l.node.Keys[l.node.Partition]
-	l.scores = slices.Grow(l.scores[:0], values.Len())[:values.Len()]
+	l.scores = memory.Sized(l.scores, values.Len())
 	flip := -vector.Bit(key.Descending)
 	switch values.Type.Layout() {
 	case vector.WordLayout:
@@ -145,13 +145,13 @@ func (l *leaders) offer(batch *vector.Batch, account *memory.Account) *vector.Ba
 func (l *leaders) prepare(batch *vector.Batch) []*vector.Vector {
 	keys := pick(&l.picked, batch, l.keys).Columns
 	l.score(keys[l.node.Partition])
-	l.ids = slices.Grow(l.ids[:0], batch.Len)[:batch.Len]
+	l.ids = memory.Sized(l.ids, batch.Len)
 	return keys[:l.node.Partition]
 }
 
 // contenders sets rows to those that score no worse than the top of their heap in best.
 func (l *leaders) contenders(best *leaders) {
-	rows, count := slices.Grow(l.rows[:0], len(l.ids))[:len(l.ids)], 0
+	rows, count := memory.Sized(l.rows, len(l.ids)), 0
 	heaps, size := best.heaps, best.count
 	for i, score := range l.scores[:len(rows)] {
 		rows[count] = int32(i)

@@ -32,7 +32,7 @@ func (q *query) startTotals(node *plan.Totals) (stage, error) {
 		account.Close()
 		s, err = q.start(sortedTotals(node, &replayNode{node.Input, rows}))
 	}
-	if s = s.releasing(rows.spool.Close).releasing(account.Close); err != nil {
+	if s = s.releasing(rows.close).releasing(account.Close); err != nil {
 		s.close()
 	}
 	return s, err
@@ -140,7 +140,7 @@ func (op *totalsOperator) Next() (*vector.Batch, error) {
 		return nil, err
 	}
 	if len(op.rest.ids) == 0 {
-		op.zeros = slices.Grow(op.zeros[:0], batch.Len)[:batch.Len]
+		op.zeros = memory.Sized(op.zeros, batch.Len)
 		op.rest.ids = op.zeros
 	}
 	op.gathered.Gather(&op.totals[op.rest.worker], op.rest.ids[:batch.Len])

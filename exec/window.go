@@ -51,7 +51,8 @@ func (q *query) startWindow(top *plan.Window) (_ stage, err error) {
 	}
 	slices.Reverse(chain.layers)
 	chain.checker = q.newOrderChecker(node.(*plan.Sort))
-	if chain.sorting, err = q.sort(node.(*plan.Sort), needsKeys || chain.checker != nil); err != nil {
+	needsKeys = needsKeys || chain.checker != nil
+	if chain.sorting, err = q.sort(node.(*plan.Sort), needsKeys); err != nil {
 		return stage{}, err
 	}
 	for l := range chain.layers {
@@ -61,7 +62,7 @@ func (q *query) startWindow(top *plan.Window) (_ stage, err error) {
 		if len(section.Parts) == 1 {
 			chain.pieces = append(chain.pieces, windowPiece{part: section.Parts[0]})
 		} else {
-			chain.addLarge(section, needsKeys || chain.checker != nil)
+			chain.addLarge(section, needsKeys)
 		}
 	}
 	return stage{len(chain.pieces), func() operator {

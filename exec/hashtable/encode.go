@@ -1,8 +1,7 @@
 package hashtable
 
 import (
-	"slices"
-
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 )
 
@@ -35,7 +34,7 @@ func (e *encoder) encode(keys []*vector.Vector, insert bool) (tuples []int64, nu
 		return e.wordsOf(keys[0], &e.codings[0], insert), keys[0].Nulls
 	}
 	width, n := e.width(), keys[0].Len()
-	e.tuples = slices.Grow(e.tuples[:0], n*width)[:n*width]
+	e.tuples = memory.Sized(e.tuples, n*width)
 	clear(e.tuples)
 	for k, key := range keys {
 		for i, word := range e.wordsOf(key, &e.codings[k], insert) {
@@ -56,7 +55,7 @@ func (e *encoder) wordsOf(key *vector.Vector, c *coding, insert bool) []int64 {
 	if key.Type.Layout() == vector.WordLayout || key.Dict != nil && key.Dict == c.dict {
 		return key.Words
 	}
-	e.words = slices.Grow(e.words[:0], key.Len())[:key.Len()]
+	e.words = memory.Sized(e.words, key.Len())
 	if key.Type.Layout() == vector.FloatLayout {
 		for i, word := range key.Words {
 			e.words[i] = vector.FloatKey(word)

@@ -2,8 +2,8 @@ package hashtable
 
 import (
 	"math/bits"
-	"slices"
 
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/parallel"
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -132,7 +132,7 @@ func (f *ShardedFinder) Find(keys []*vector.Vector, ids []int32) {
 	}
 	for shard, rows := range f.splitter.Split(keys, len(f.finders)) {
 		f.part.Gather(&vector.Batch{Columns: keys}, rows)
-		f.found = slices.Grow(f.found[:0], len(rows))[:len(rows)]
+		f.found = memory.Sized(f.found, len(rows))
 		f.finders[shard].Find(f.part.Columns, f.found)
 		for i, id := range f.found {
 			ids[rows[i]] = (id + f.firsts[shard]) | id>>31
@@ -150,7 +150,7 @@ type Splitter struct {
 
 // Split returns the rows of each of n parts, rising. They are valid until the next call.
 func (s *Splitter) Split(keys []*vector.Vector, n int) [][]int32 {
-	s.hashes = slices.Grow(s.hashes[:0], keys[0].Len())[:keys[0].Len()]
+	s.hashes = memory.Sized(s.hashes, keys[0].Len())
 	for i := range s.hashes {
 		s.hashes[i] = ^s.Seed // unlike that of a table, whose slots a part would otherwise crowd
 	}

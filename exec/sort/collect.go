@@ -43,12 +43,7 @@ type collector struct {
 func (s *Sorter) Add(worker, piece int, batch *vector.Batch) (err error) {
 	w := &s.workers[worker]
 	w.note(batch)
-	c := &chunk{piece: piece, rows: batch.Len}
-	for _, column := range batch.Columns {
-		if !column.Stable {
-			c.reserved += column.Bytes()
-		}
-	}
+	c := &chunk{piece: piece, rows: batch.Len, reserved: batch.BytesToKeep()}
 	if s.account.TryReserve(c.reserved) {
 		w.keep(c, batch)
 	} else {

@@ -32,8 +32,8 @@ var readers = sync.Pool{New: func() any { return new(Reader) }}
 // NewReader returns a reader. The caller closes it.
 func (s *Sorter) NewReader() *Reader {
 	r := readers.Get().(*Reader)
-	r.source, r.scratch = s, sized(r.scratch, len(s.Keys))
-	r.sorted.Batch.Columns, r.ordered = sized(r.sorted.Batch.Columns, len(s.types)), sized(r.ordered, len(s.types))
+	r.source, r.scratch = s, memory.Sized(r.scratch, len(s.Keys))
+	r.sorted.Batch.Columns, r.ordered = memory.Sized(r.sorted.Batch.Columns, len(s.types)), memory.Sized(r.ordered, len(s.types))
 	return r
 }
 
@@ -85,7 +85,7 @@ func (r *Reader) InOrder(into *vector.Batch, columns int) *vector.Batch {
 	return into
 }
 
-func (r *Reader) join(f fragment) (err error) {
+func (r *Reader) join(f fragment) error {
 	s, columns := r.source, r.sorted.Batch.Columns
 	if f.chunk != nil {
 		batch, err := s.load(f.chunk, &r.loaded)
@@ -101,7 +101,11 @@ func (r *Reader) join(f fragment) (err error) {
 		}
 		return nil
 	}
-	if r.encoded, err = s.file.Read(memory.Extent{Offset: f.offset, Size: int(f.size)}, r.encoded); err != nil {
+	file, err := s.spool.File()
+	if err != nil {
+		return err
+	}
+	if r.encoded, err = file.Read(memory.Extent{Offset: f.offset, Size: int(f.size)}, r.encoded); err != nil {
 		return err
 	}
 	data, rows := r.encoded, int(f.hi-f.lo)

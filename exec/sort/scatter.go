@@ -1,7 +1,6 @@
 package sort
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/winsql/winsql/internal/memory"
@@ -86,14 +85,12 @@ type scatterer struct {
 
 var scatterers = sync.Pool{New: func() any { return new(scatterer) }}
 
-func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 func (w *scatterer) scatter(stripe []*chunk) ([]fragment, error) {
 	rows := 0
 	for _, c := range stripe {
 		rows += c.rows
 	}
-	w.targets, w.batches = sized(w.targets, rows), w.batches[:0]
+	w.targets, w.batches = memory.Sized(w.targets, rows), w.batches[:0]
 	w.loaded = append(w.loaded, make([]vector.Batch, max(0, len(stripe)-len(w.loaded)))...)
 	at := 0
 	for i, c := range stripe {
@@ -156,7 +153,7 @@ func (w *scatterer) inPlace(stripe []*chunk) (fragments []fragment) {
 
 // layOut gives each bucket, and each row, its place in a run.
 func (w *scatterer) layOut(run *chunk) []fragment {
-	next := sized(w.next, len(w.router.buckets))
+	next := memory.Sized(w.next, len(w.router.buckets))
 	clear(next)
 	for _, target := range w.targets {
 		next[target]++
@@ -169,7 +166,7 @@ func (w *scatterer) layOut(run *chunk) []fragment {
 		}
 		at += count
 	}
-	w.next, w.places = next, sized(w.places, len(w.targets))
+	w.next, w.places = next, memory.Sized(w.places, len(w.targets))
 	places := w.places[:len(w.targets)]
 	for i, target := range w.targets {
 		places[i] = next[target]
@@ -259,7 +256,7 @@ func (w *scatterer) moveNulls(column int) (nulls []bool) {
 
 // spill writes a run so that each of its fragments can be read alone.
 func (w *scatterer) spill(run *vector.Batch, fragments []fragment) error {
-	file, err := w.spillFile()
+	file, err := w.spool.File()
 	if err != nil {
 		return err
 	}
@@ -285,13 +282,4 @@ func (w *scatterer) spill(run *vector.Batch, fragments []fragment) error {
 		fragments = fragments[count:]
 	}
 	return nil
-}
-
-func (s *Sorter) spillFile() (_ *memory.SpillFile, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.file == nil {
-		s.file, err = s.account.NewSpillFile()
-	}
-	return s.file, err
 }

@@ -42,7 +42,7 @@ type Sorter struct {
 	Spec
 	resources scan.Resources
 	account   *memory.Account
-	spool     *memory.Spool // the input that did not fit
+	spool     *memory.Spool // the input and the runs that did not fit
 	workers   []collector
 
 	rows     int
@@ -52,7 +52,6 @@ type Sorter struct {
 	rowBytes int
 
 	mu      sync.Mutex
-	file    *memory.SpillFile // the runs that did not fit
 	buffers [][]int64
 }
 
@@ -182,9 +181,6 @@ func (s *Sorter) Close() {
 		memory.Recycle(words)
 	}
 	s.workers, s.buffers = nil, nil
-	if s.file != nil {
-		s.file.Close()
-	}
 	s.spool.Close()
 	s.account.Close()
 }

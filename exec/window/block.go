@@ -6,6 +6,7 @@
 package window
 
 import (
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/order"
 	"github.com/winsql/winsql/internal/parallel"
 	"github.com/winsql/winsql/internal/vector"
@@ -51,7 +52,7 @@ func (b *Block) Runs(keys int) order.Runs {
 	case len(runs) > 0:
 		return runs
 	case keys == len(b.keys) && !b.sorted.Tied:
-		runs = sized(runs, b.Len)
+		runs = memory.Sized(runs, b.Len)
 		for i := range runs {
 			runs[i] = int32(i)
 		}

@@ -40,8 +40,6 @@ type constant struct {
 	expanded *vector.Vector
 }
 
-func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 // NewCall returns a call that has no block yet.
 func NewCall(call *plan.WindowCall, scope Scope) *Call {
 	c := &Call{WindowCall: call, scope: scope}

@@ -3,6 +3,7 @@ package window
 import (
 	"github.com/winsql/winsql/internal/aggregate"
 	"github.com/winsql/winsql/internal/analytic"
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/order"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
@@ -77,7 +78,7 @@ func (f *framer) width(rows int) int {
 
 // compute returns the frames of rows lo to hi.
 func (f *framer) compute(lo, hi int, b *frameBuffers) aggregate.Frames {
-	b.Start, b.End = sized(b.Start, hi-lo), sized(b.End, hi-lo)
+	b.Start, b.End = memory.Sized(b.Start, hi-lo), memory.Sized(b.End, hi-lo)
 	f.edges(f.Start.Kind, f.start, false, lo, b.Start, b)
 	f.edges(f.End.Kind, f.end, true, lo, b.End, b)
 	if f.Start.Kind == plan.Following || f.End.Kind == plan.Preceding {
@@ -176,7 +177,7 @@ func (f *framer) peerEdges(past, lo int, out []int32) {
 
 func (f *framer) cutHoles(lo int, b *frameBuffers) {
 	n := len(b.Start)
-	b.HoleStart, b.HoleEnd = sized(b.HoleStart, n), sized(b.HoleEnd, n)
+	b.HoleStart, b.HoleEnd = memory.Sized(b.HoleStart, n), memory.Sized(b.HoleEnd, n)
 	if f.Exclude == plan.ExcludeCurrentRow {
 		count(b.HoleStart, lo)
 		count(b.HoleEnd, lo+1)
@@ -188,7 +189,7 @@ func (f *framer) cutHoles(lo int, b *frameBuffers) {
 		b.HoleStart[i], b.HoleEnd[i] = max(start, min(b.HoleStart[i], b.End[i])), max(start, min(b.HoleEnd[i], b.End[i]))
 	}
 	if f.Exclude == plan.ExcludeTies {
-		b.Keep = sized(b.Keep, n)
+		b.Keep = memory.Sized(b.Keep, n)
 		for i := range b.Keep {
 			if b.Keep[i] = int32(lo + i); b.Keep[i] < b.Start[i] || b.Keep[i] >= b.End[i] {
 				b.Keep[i] = -1

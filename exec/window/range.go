@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/winsql/winsql/internal/analytic"
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 )
 
@@ -31,7 +32,7 @@ func (f *framer) rangeEdges(edge rangeEdge, start, end, first int, out []int32, 
 		f.wideEdges(edge, lo, hi, from, out)
 		return
 	}
-	b.targets = sized(b.targets, len(out))
+	b.targets = memory.Sized(b.targets, len(out))
 	overflowed := f.targets(edge, from, b.targets)
 	f.axis.SeekAll(lo, hi, b.targets, out)
 	for i := 0; overflowed && i < len(out); i++ {

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"unsafe"
 
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 )
 
@@ -61,7 +62,7 @@ func (c *monoidCursor[S]) Rewind() {
 }
 
 func (c *monoidCursor[S]) Evaluate(frames Frames, out *vector.Vector) error {
-	c.states = sized(c.states, len(frames.Start))
+	c.states = memory.Sized(c.states, len(frames.Start))
 	switch {
 	case !c.job.Sliding:
 		for i := range c.states {
@@ -88,7 +89,7 @@ func (c *monoidCursor[S]) Evaluate(frames Frames, out *vector.Vector) error {
 }
 
 func (c *monoidCursor[S]) slideAroundHoles(frames Frames) {
-	c.after = sized(c.after, len(c.states))
+	c.after = memory.Sized(c.after, len(c.states))
 	c.Merge.slide(&c.left, frames.Start, frames.HoleStart, c.states)
 	for i, row := range frames.Keep {
 		if row >= 0 {

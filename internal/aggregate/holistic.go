@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/order"
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -88,7 +89,7 @@ func (e *holisticEvaluator) arguments() []*vector.Vector {
 }
 
 func (e *holisticEvaluator) countRows() {
-	e.before = sized(e.before, e.job.Len+1)
+	e.before = memory.Sized(e.before, e.job.Len+1)
 	counts := e.before[1:]
 	for i := range counts {
 		counts[i] = 1
@@ -123,7 +124,7 @@ func (e *holisticEvaluator) assignSlots() error {
 	}
 	// A row that does not count writes to the spare place at the end of slots.
 	spare := e.before[e.job.Len]
-	e.slots, e.rows = sized(e.slots, int(spare)+1), sized(e.rows, e.job.Len+1)
+	e.slots, e.rows = memory.Sized(e.slots, int(spare)+1), memory.Sized(e.rows, e.job.Len+1)
 	slot := int32(0)
 	place := func(row int32) (counts int32) {
 		at := e.before[row]
@@ -303,7 +304,7 @@ type distinctTally struct {
 
 func (t *distinctTally) reset() {
 	t.tally.reset()
-	t.counts = sized(t.counts, len(t.evaluator.rows))
+	t.counts = memory.Sized(t.counts, len(t.evaluator.rows))
 	clear(t.counts)
 }
 

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math"
 
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -34,7 +35,7 @@ type modeTally struct {
 }
 
 func (t *modeTally) reset() {
-	t.scores = sized(t.scores, 2*len(t.evaluator.rows)+2)
+	t.scores = memory.Sized(t.scores, 2*len(t.evaluator.rows)+2)
 	clear(t.scores)
 }
 

@@ -1,8 +1,7 @@
 package aggregate
 
 import (
-	"slices"
-
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 )
 
@@ -72,8 +71,6 @@ func (m *Monoid[S]) finish(states []S, result vector.Type, out *vector.Vector) e
 // blockRows is how many rows are lifted at a time, which keeps their states in the first cache.
 const blockRows = 512
 
-func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 type monoidGroups[S any] struct {
 	*Monoid[S]
 	result         vector.Type
@@ -89,7 +86,7 @@ func (g *monoidGroups[S]) Resize(groups int) {
 
 func (g *monoidGroups[S]) Add(rows Rows, groups []int32) {
 	for lo := 0; lo < rows.Len; lo += blockRows {
-		g.states = sized(g.states, min(blockRows, rows.Len-lo))
+		g.states = memory.Sized(g.states, min(blockRows, rows.Len-lo))
 		g.lift(rows, lo, g.states)
 		if groups == nil {
 			g.totals[0] = g.Merge.fold(g.totals[0], g.states)

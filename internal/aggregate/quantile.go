@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/winsql/winsql/internal/function"
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -208,7 +209,7 @@ func (t *quantileTally) flush(result vector.Type, out *vector.Vector) error {
 			}
 		}
 	}
-	t.lower, t.upper = sized(t.lower, len(t.found)), sized(t.upper, len(t.found))
+	t.lower, t.upper = memory.Sized(t.lower, len(t.found)), memory.Sized(t.upper, len(t.found))
 	for i, found := range t.found {
 		if t.lower[i], t.upper[i] = -1, -1; found.lower >= 0 {
 			t.lower[i], t.upper[i] = t.evaluator.rows[found.lower], t.evaluator.rows[found.upper]

@@ -1,5 +1,7 @@
 package aggregate
 
+import "github.com/winsql/winsql/internal/memory"
+
 // slider totals a frame whose ends only move forward, in O(1) a row and without subtracting, so a
 // huge value or a NaN leaves no trace once it is out of the frame.
 //
@@ -37,7 +39,7 @@ func (w *slider[S]) catchUp(back S, end, stop int32) (S, int32) {
 		return e.Merge.fold(back, e.blocks[first:last]), int32(last * blockRows)
 	}
 	w.cacheStart = end
-	w.cache = sized(w.cache, min(e.job.Len, int(end/blockRows+1)*blockRows)-int(end))
+	w.cache = memory.Sized(w.cache, min(e.job.Len, int(end/blockRows+1)*blockRows)-int(end))
 	e.lift(e.job.Rows, int(end), w.cache)
 	return back, end
 }
@@ -49,7 +51,7 @@ func (w *slider[S]) loadFront(start, mid int32) (tail S) {
 		end = (start/blockRows + 1) * blockRows
 		tail = w.tailFrom(end, mid)
 	}
-	w.frontStart, w.front = start, sized(w.front, int(end-start))
+	w.frontStart, w.front = start, memory.Sized(w.front, int(end-start))
 	if at := int(start - w.cacheStart); at >= 0 && at+len(w.front) <= len(w.cache) {
 		copy(w.front, w.cache[at:])
 	} else {
@@ -67,7 +69,7 @@ func (w *slider[S]) tailFrom(start, mid int32) S {
 		if block < last && block < len(e.blocks) {
 			tail = e.Merge.merge(e.blocks[block], tail)
 		} else {
-			w.front = sized(w.front, min(blockRows, int(mid)-block*blockRows))
+			w.front = memory.Sized(w.front, min(blockRows, int(mid)-block*blockRows))
 			e.lift(e.job.Rows, block*blockRows, w.front)
 			tail = e.Merge.merge(e.Merge.fold(none, w.front), tail)
 		}

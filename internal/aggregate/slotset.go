@@ -3,6 +3,7 @@ package aggregate
 import (
 	"math/bits"
 
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 )
 
@@ -15,7 +16,7 @@ type slotSet struct {
 }
 
 func (s *slotSet) reset(slots int) {
-	s.words, s.levels, s.size = sized(s.words, slots/63+8), s.levels[:0], 0
+	s.words, s.levels, s.size = memory.Sized(s.words, slots/63+8), s.levels[:0], 0
 	clear(s.words)
 	for count, rest := slots/64+1, s.words; ; count = count/64 + 1 {
 		s.levels, rest = append(s.levels, rest[:count]), rest[count:]

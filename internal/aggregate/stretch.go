@@ -1,6 +1,9 @@
 package aggregate
 
-import "github.com/winsql/winsql/internal/vector"
+import (
+	"github.com/winsql/winsql/internal/memory"
+	"github.com/winsql/winsql/internal/vector"
+)
 
 // stretchEvaluator runs a holistic aggregate. Ranking all the rows of a large partition at once would
 // scatter its work over memory. So where short frames slide along one, each cursor ranks only a stretch
@@ -81,7 +84,7 @@ func (c *stretchCursor) shift(into, rows []int32) []int32 {
 	if rows == nil {
 		return nil
 	}
-	into = sized(into, len(rows))
+	into = memory.Sized(into, len(rows))
 	for i, row := range rows {
 		into[i] = row - c.lo
 	}

@@ -1,6 +1,9 @@
 package aggregate
 
-import "github.com/winsql/winsql/internal/vector"
+import (
+	"github.com/winsql/winsql/internal/memory"
+	"github.com/winsql/winsql/internal/vector"
+)
 
 // fanout is the number of children of a node of a tree.
 const fanout = 8
@@ -13,7 +16,7 @@ type tree[S any] struct {
 
 // reset shapes the tree for n leaves, all without rows, and returns them.
 func (t *tree[S]) reset(n int) []S {
-	t.nodes, t.levels = sized(t.nodes, n+n/(fanout-1)+16), t.levels[:0]
+	t.nodes, t.levels = memory.Sized(t.nodes, n+n/(fanout-1)+16), t.levels[:0]
 	clear(t.nodes)
 	for size, rest := max(n, 1), t.nodes; ; size = (size + fanout - 1) / fanout {
 		t.levels, rest = append(t.levels, rest[:size]), rest[size:]

@@ -1,8 +1,6 @@
 package analytic
 
 import (
-	"slices"
-
 	"github.com/winsql/winsql/internal/aggregate"
 	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/order"
@@ -80,8 +78,6 @@ type Streamer interface {
 	Drop(row int)
 }
 
-func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 // present numbers the rows that count: those that are not null, or all of them.
 type present struct {
 	before []int32 // for each row, and the end, how many rows before it count
@@ -90,7 +86,7 @@ type present struct {
 
 // load leaves out the rows that are null in any of columns.
 func (p *present) load(n int, columns ...*vector.Vector) {
-	p.before, p.rows = sized(p.before, n+1), sized(p.rows, n+1)
+	p.before, p.rows = memory.Sized(p.before, n+1), memory.Sized(p.rows, n+1)
 	var merged vector.Vector
 	var nulls []bool
 	for _, column := range columns {

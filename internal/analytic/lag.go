@@ -2,6 +2,7 @@ package analytic
 
 import (
 	"github.com/winsql/winsql/internal/function"
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 )
 
@@ -118,7 +119,7 @@ func (o *offset) fillEdges(r *Request, out *vector.Vector) {
 		return
 	}
 	fallback := o.job.Args[2]
-	r.rows = sized(r.rows, len(r.edges))
+	r.rows = memory.Sized(r.rows, len(r.edges))
 	for i, edge := range r.edges {
 		r.rows[i] = int32(fallback.Row(r.Lo + int(edge)))
 	}
@@ -147,7 +148,7 @@ func (e *byRows) Evaluate(r *Request, out *vector.Vector) error {
 		e.shift(r, distance, out)
 		return nil
 	}
-	r.rows = sized(r.rows, r.Hi-r.Lo)
+	r.rows = memory.Sized(r.rows, r.Hi-r.Lo)
 	e.job.Partitions.Each(r.Lo, r.Hi, func(start, end, from, to int) {
 		rows := r.rows[from-r.Lo : to-r.Lo]
 		if distance, _ := e.distance(0); e.fixed {

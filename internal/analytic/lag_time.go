@@ -3,6 +3,7 @@ package analytic
 import (
 	"math"
 
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/order"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
@@ -74,7 +75,7 @@ func (e *byTime) monthEnd(row int, target int64) (day int64, ok bool) {
 }
 
 func (e *byTime) Evaluate(r *Request, out *vector.Vector) error {
-	r.rows = sized(r.rows, r.Hi-r.Lo)
+	r.rows = memory.Sized(r.rows, r.Hi-r.Lo)
 	e.job.Partitions.Each(r.Lo, r.Hi, func(start, end, from, to int) {
 		lo, hi := e.axis.NonNull(start, end)
 		near := lo

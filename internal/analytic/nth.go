@@ -1,6 +1,9 @@
 package analytic
 
-import "github.com/winsql/winsql/internal/vector"
+import (
+	"github.com/winsql/winsql/internal/memory"
+	"github.com/winsql/winsql/internal/vector"
+)
 
 func init() {
 	declare("nth_value(x, n)", "The value of the nth row of the frame, from its first row or FROM LAST.",
@@ -36,7 +39,7 @@ func (e *nth) Load(job Job) error {
 }
 
 func (e *nth) Evaluate(r *Request, out *vector.Vector) error {
-	r.rows = sized(r.rows, r.Hi-r.Lo)
+	r.rows = memory.Sized(r.rows, r.Hi-r.Lo)
 	for i := range r.rows {
 		r.rows[i] = readNull
 		spans, size := e.present.spans(r.Frames, i)

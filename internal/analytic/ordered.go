@@ -2,6 +2,7 @@ package analytic
 
 import (
 	"github.com/winsql/winsql/internal/aggregate"
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/order"
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -23,7 +24,7 @@ func (r *ranked) load(job Job, p *present) error {
 		return err
 	}
 	r.keys = aggregate.Keys(r.orders, job.Order)
-	r.sorted, r.places = r.sorted[:0], sized(r.places, job.Len)
+	r.sorted, r.places = r.sorted[:0], memory.Sized(r.places, job.Len)
 	sequence := make([]int32, len(p.rows))
 	all, err := r.sorter.Rows(job.Sort, r.keys, job.Len)
 	if err != nil {
@@ -92,7 +93,7 @@ func (e *byOrder) Load(job Job) error {
 }
 
 func (e *byOrder) Evaluate(r *Request, out *vector.Vector) error {
-	r.rows = sized(r.rows, r.Hi-r.Lo)
+	r.rows = memory.Sized(r.rows, r.Hi-r.Lo)
 	for i := range r.rows {
 		row := r.Lo + i
 		distance, ok := e.distance(row)

@@ -27,13 +27,7 @@ func (b *Budget) NewSpool() *Spool { return &Spool{account: b.Open()} }
 
 // Add keeps a batch. The caller may reuse its vectors afterwards.
 func (s *Spool) Add(batch *vector.Batch) (Kept, error) {
-	var copied int64
-	for _, column := range batch.Columns {
-		if !column.Stable {
-			copied += column.Bytes()
-		}
-	}
-	if s.account.TryReserve(copied) {
+	if s.account.TryReserve(batch.BytesToKeep()) {
 		return Kept{Len: batch.Len, batch: batch.Keep()}, nil
 	}
 	return s.Spill(batch)
@@ -43,7 +37,7 @@ var encodeBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Spill keeps a batch in the file, whatever the budget.
 func (s *Spool) Spill(batch *vector.Batch) (Kept, error) {
-	file, err := s.spillFile()
+	file, err := s.File()
 	if err != nil {
 		return Kept{}, err
 	}
@@ -59,7 +53,8 @@ func (s *Spool) Spill(batch *vector.Batch) (Kept, error) {
 	return Kept{Len: batch.Len, batch: shape, extent: extent, spilled: true}, err
 }
 
-func (s *Spool) spillFile() (file *SpillFile, err error) {
+// File returns the spill file, which it creates if need be. Callers may append data of their own.
+func (s *Spool) File() (file *SpillFile, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.file == nil {
@@ -92,7 +87,7 @@ func (s *Spool) Load(kept Kept, scratch *vector.Batch) (*vector.Batch, error) {
 	return scratch, nil
 }
 
-// Spilled reports whether any batch went to the file.
+// Spilled reports whether anything went to the file.
 func (s *Spool) Spilled() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 	"unsafe"
 )
@@ -46,6 +47,9 @@ func Recycle(words []int64) {
 		sizeClasses[class].Put(unsafe.SliceData(words))
 	}
 }
+
+// Sized returns s with length n and arbitrary values, in the same storage if that is large enough.
+func Sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // Halves returns the memory of words as twice as many 32-bit integers.
 func Halves(words []int64) []int32 {

@@ -3,6 +3,7 @@ package order
 import (
 	"sort"
 
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 )
 
@@ -20,7 +21,7 @@ func (a *Axis) Load(key *vector.Vector, descending bool) {
 	if !key.InWords() || !descending && key.Type.Kind != vector.Double {
 		return
 	}
-	a.buffer = sized(a.buffer, key.Len())
+	a.buffer = memory.Sized(a.buffer, key.Len())
 	for i, word := range key.Words {
 		a.buffer[i] = a.Point(word)
 	}

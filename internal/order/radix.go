@@ -1,6 +1,10 @@
 package order
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/winsql/winsql/internal/memory"
+)
 
 const (
 	maxDigitBits = 11
@@ -55,7 +59,7 @@ func insertionSort(a []uint64) {
 }
 
 func (s *Sorter) onePass(a, spare []uint64, shift, width uint) {
-	s.counts = sized(s.counts, 1<<width)
+	s.counts = memory.Sized(s.counts, 1<<width)
 	counts, mask := s.counts, uint64(1)<<width-1
 	clear(counts)
 	for _, value := range a {
@@ -66,7 +70,7 @@ func (s *Sorter) onePass(a, spare []uint64, shift, width uint) {
 }
 
 func (s *Sorter) twoPasses(a, spare []uint64, shift, lowWidth, highWidth uint) {
-	s.counts = sized(s.counts, 1<<lowWidth+1<<highWidth)
+	s.counts = memory.Sized(s.counts, 1<<lowWidth+1<<highWidth)
 	clear(s.counts)
 	lows, highs := s.counts[:1<<lowWidth], s.counts[1<<lowWidth:]
 	countDigits(a, lows, highs, shift, shift+lowWidth)

@@ -3,6 +3,7 @@ package order
 import (
 	"slices"
 
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 )
 
@@ -46,7 +47,7 @@ func (f *RunFinder) Append(runs Runs, keys []Key, rows []int32, lo, hi int) Runs
 	if lo >= hi || len(keys) == 0 {
 		return runs
 	}
-	f.changed = sized(f.changed, hi-lo)
+	f.changed = memory.Sized(f.changed, hi-lo)
 	clear(f.changed)
 	for _, key := range keys {
 		if rows != nil {

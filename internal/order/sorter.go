@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 )
 
@@ -51,11 +52,11 @@ func (s *Sorter) Sort(keys []Key, n int) Sorted {
 	s.keys = append(s.keys[:0], keys...)
 	for k, key := range keys {
 		if key.Values.Dict != nil || !key.Values.InWords() {
-			s.texts = sized(s.texts, len(keys))
+			s.texts = memory.Sized(s.texts, len(keys))
 			s.keys[k].Values = key.Values.SortableText(&s.texts[k])
 		}
 	}
-	s.rows, s.packed, s.spare = sized(s.rows, n), sized(s.packed, n), sized(s.spare, n)
+	s.rows, s.packed, s.spare = memory.Sized(s.rows, n), memory.Sized(s.packed, n), memory.Sized(s.spare, n)
 	s.moved, s.tied, s.leading = false, false, 0
 	if n <= smallRun {
 		for i := range s.rows {
@@ -78,8 +79,6 @@ func (s *Sorter) Rows(shared Shared, keys []Key, n int) ([]int32, error) {
 	}
 	return s.Sort(keys, n).Rows, nil
 }
-
-func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // smallRun is the most rows that are sorted by comparing their keys.
 const smallRun = 8
@@ -186,7 +185,7 @@ func packWords(packed []uint64, words []int64, nulls []bool, least, most int64, 
 // whether equal words mean equal values.
 func (s *Sorter) load(values *vector.Vector, rows []int32, n int) (words []int64, nulls []bool, exact bool) {
 	if nulls = values.Nulls; nulls != nil && rows != nil {
-		s.nulls = sized(s.nulls, n)
+		s.nulls = memory.Sized(s.nulls, n)
 		for i, row := range rows {
 			s.nulls[i] = nulls[row]
 		}
@@ -199,7 +198,7 @@ func (s *Sorter) load(values *vector.Vector, rows []int32, n int) (words []int64
 	if layout == vector.WordLayout && rows == nil {
 		return values.Words, nulls, true
 	}
-	s.words = sized(s.words, n)
+	s.words = memory.Sized(s.words, n)
 	if layout == vector.TextLayout {
 		return s.words, nulls, loadTexts(s.words, values.Texts, rows, nulls)
 	}

@@ -12,7 +12,7 @@ import (
 func draw(t *testing.T, table *Table, rows ...[]Cell) {
 	t.Helper()
 	for _, row := range rows {
-		if err := table.WriteRow(row); err != nil {
+		if err := table.Write(1, func(_, column int) Cell { return row[column] }); err != nil {
 			t.Fatal(err)
 		}
 	}

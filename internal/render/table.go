@@ -82,11 +82,6 @@ func (t *Table) cell(text string, style Style) cell {
 	return cell{text, widthOf(text), style}
 }
 
-// WriteRow adds one row.
-func (t *Table) WriteRow(row []Cell) error {
-	return t.Write(1, func(_, column int) Cell { return row[column] })
-}
-
 // Write adds n rows. It asks only for the values that may be shown.
 func (t *Table) Write(n int, value func(row, column int) Cell) error {
 	limit := t.options.MaxRows

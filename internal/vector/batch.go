@@ -79,6 +79,16 @@ func (b *Batch) Keep() *Batch {
 	return kept
 }
 
+// BytesToKeep estimates the memory that Keep takes.
+func (b *Batch) BytesToKeep() (size int64) {
+	for _, column := range b.Columns {
+		if !column.Stable {
+			size += column.Bytes()
+		}
+	}
+	return size
+}
+
 // Bytes estimates the memory that the rows of b hold on to.
 func (b *Batch) Bytes() (size int64) {
 	for _, column := range b.Columns {

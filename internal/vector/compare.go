@@ -20,11 +20,6 @@ func FloatKey(word int64) int64 {
 	return magnitude ^ sign - sign
 }
 
-// CompareFloats orders two DOUBLEs as SQL does.
-func CompareFloats(a, b float64) int {
-	return cmp.Compare(FloatKey(int64(math.Float64bits(a))), FloatKey(int64(math.Float64bits(b))))
-}
-
 // Compare orders a[i] and b[j], which have the same type. Null is equal to null and below all else.
 func Compare(a *Vector, i int, b *Vector, j int) int {
 	if aNull, bNull := a.IsNull(i), b.IsNull(j); aNull || bNull {

@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -34,7 +35,7 @@ func TestTextReadsBack(t *testing.T) {
 			t.Fatalf("%s does not read as %d", text, word)
 		}
 		for _, f := range []float64{math.Float64frombits(random.Uint64()), float64(word) / math.Pow10(random.IntN(18))} {
-			if got, ok := ParseFloat(string(AppendFloat(nil, f))); !ok || CompareFloats(got, f) != 0 {
+			if got, ok := ParseFloat(string(AppendFloat(nil, f))); !ok || cmp.Compare(got, f) != 0 {
 				t.Fatalf("double %v read as %v", f, got)
 			}
 		}
