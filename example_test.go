@@ -58,14 +58,14 @@ func ExampleRegisterAggregate() {
 	defer db.Close()
 
 	type logs struct{ sum, count float64 }
-	check(winsql.RegisterAggregate(ctx, db, "geomean", winsql.Aggregate[float64, logs, float64]{
+	check(winsql.RegisterAggregate(ctx, db, "log_mean", winsql.Aggregate[float64, logs, float64]{
 		Lift:   func(x float64) logs { return logs{math.Log(x), 1} },
 		Merge:  func(a, b logs) logs { return logs{a.sum + b.sum, a.count + b.count} },
 		Finish: func(s logs) float64 { return math.Exp(s.sum / s.count) },
 	}))
 	check(winsql.RegisterColumns(ctx, db, "t", winsql.Col("x", []float64{1, 4, 16, 4})))
 
-	means, err := winsql.Collect[float64](ctx, db, "SELECT geomean(x) OVER (ROWS 1 PRECEDING) FROM t")
+	means, err := winsql.Collect[float64](ctx, db, "SELECT log_mean(x) OVER (ROWS 1 PRECEDING) FROM t")
 	check(err)
 	fmt.Printf("%.1f\n", means)
 	// Output: [1.0 2.0 8.0 8.0]
