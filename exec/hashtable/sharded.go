@@ -43,7 +43,12 @@ func closeTogether(keys []*vector.Vector) bool {
 func build(team parallel.Team, keys *vector.Batch, ids []int32, shards int) (*Sharded, error) {
 	s := &Sharded{shards: make([]*Table, shards), firsts: make([]int32, shards)}
 	for i := range s.shards {
-		s.shards[i] = New(keys.Types(), keys.Len/shards)
+		// Growing by steps would cost more than the build, and nobody asks for the keys back.
+		t := New(keys.Types(), keys.Len/shards)
+		t.keys.Columns, t.tuples, s.shards[i] = nil, make([]int64, 0, keys.Len/shards*t.width()), t
+	}
+	if first := keys.Columns[0]; shards == 1 && first.Type.Kind != vector.Double && closeTogether(keys.Columns) {
+		s.shards[0].cover(vector.WordRange(first.Words, first.Nulls))
 	}
 	var err error
 	if shards > 1 {
