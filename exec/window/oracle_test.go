@@ -204,6 +204,42 @@ func variance(values []float64) float64 {
 	return sum(squares) / float64(len(values))
 }
 
+func medianDeviation(values []float64) float64 {
+	centre, distances := quantile(values, 0.5), make([]float64, len(values))
+	for i, value := range values {
+		distances[i] = math.Abs(value - centre)
+	}
+	return quantile(distances, 0.5)
+}
+
+func entropy(values []float64) (bits float64) {
+	shares := map[float64]float64{}
+	for _, value := range values {
+		shares[value] += 1 / float64(len(values))
+	}
+	for _, share := range shares {
+		bits -= share * math.Log2(share)
+	}
+	return bits
+}
+
+func kurtosis(values []float64) float64 {
+	fourths := make([]float64, len(values))
+	for i, value := range values {
+		fourths[i] = math.Pow(value-sum(values)/float64(len(values)), 4)
+	}
+	return sum(fourths)/float64(len(values))/math.Pow(variance(values), 2) - 3
+}
+
+// meanByN weighs each x by its n.
+func meanByN(rows []row) float64 {
+	var products, weights float64
+	for _, r := range where(rows, func(r row) bool { return !isNull(r.x) }) {
+		products, weights = products+r.x*r.n, weights+r.n
+	}
+	return products / weights
+}
+
 // digest depends on the order of values; the tests compute it in SQL from a list.
 func digest(values []float64) float64 {
 	text := strings.Trim(fmt.Sprint(values), "[]")

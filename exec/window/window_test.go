@@ -89,6 +89,21 @@ func frameCalls(r *rand.Rand) []call {
 		overKnown("median(x) @", func(values []float64) float64 { return quantile(values, 0.5) }),
 		overKnown("(percentile(DISTINCT x, array(0.9, 0.25)) @)[1]", func(values []float64) float64 { return quantile(distinct(values), 0.25) }),
 		overKnown("mode(x) @", mode),
+		overKnown("mad(x) @", medianDeviation),
+		overKnown("mad(DISTINCT x * x) FILTER (WHERE x > 0) @", func(values []float64) float64 {
+			var squares []float64
+			for _, x := range distinct(values) {
+				if x > 0 {
+					squares = append(squares, x*x)
+				}
+			}
+			return medianDeviation(squares)
+		}),
+		overKnown("entropy(s) @", entropy),
+		overKnown("entropy(DISTINCT x) @", func(values []float64) float64 { return entropy(distinct(values)) }),
+		overKnown("sem(x) @", func(values []float64) float64 { return math.Sqrt(variance(values) / size(values)) }),
+		overKnown("kurtosis_pop(x) @", kurtosis),
+		framed("weighted_avg(x, n) @", func(v view) float64 { return meanByN(v.frame()) }),
 		overKnown("count(DISTINCT s) @", func(values []float64) float64 { return size(distinct(values)) }),
 		overKnown("sum(DISTINCT x) @", func(values []float64) float64 { return sum(distinct(values)) }),
 		overKnown(digestOf("string_agg(s, ' ') @"), digest),

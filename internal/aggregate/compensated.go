@@ -5,7 +5,7 @@ import "math"
 func init() {
 	values, logarithms := compensating(func(x float64) float64 { return x }), compensating(math.Log)
 	declareStatistic("fsum(x)", "The sum as a DOUBLE, corrected for rounding.", 1, values,
-		func(c compensated) (float64, bool) { return c.total(), c.n > 0 }, []string{"kahan_sum"})
+		func(c compensated) (float64, bool) { return c.total(), c.n > 0 }, []string{"kahan_sum", "sumkahan"})
 	declareStatistic("favg(x)", "The mean as a DOUBLE, corrected for rounding.", 1, values,
 		func(c compensated) (float64, bool) { return c.total() / c.n, c.n > 0 }, nil)
 	declareStatistic("geomean(x)", "The geometric mean; NaN if a value is negative.", 1, logarithms,

@@ -16,6 +16,8 @@ func init() {
 		func(s spread) (float64, bool) { return math.Sqrt(s.squares / (s.n - 1)), s.n > 1 }, "stddev", "std")
 	declareSpread("stddev_pop(x)", "The population standard deviation.",
 		func(s spread) (float64, bool) { return math.Sqrt(s.squares / s.n), s.n > 0 })
+	declareSpread("sem(x)", "The standard error of the mean, from the population standard deviation.",
+		func(s spread) (float64, bool) { return math.Sqrt(s.squares/s.n) / math.Sqrt(s.n), s.n > 0 })
 
 	declareShape("skewness(x)", "The population skewness.",
 		func(s shape) float64 { return math.Sqrt(s.n) * s.cubes / math.Sqrt(s.squares*s.squares*s.squares) })

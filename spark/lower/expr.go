@@ -36,7 +36,7 @@ var (
 	// sparkNames maps the names that other engines use to Spark's.
 	sparkNames = map[string]string{
 		"quantile_cont": "percentile", "list": "collect_list", "arg_min": "min_by", "argmin": "min_by",
-		"arg_max": "max_by", "argmax": "max_by",
+		"arg_max": "max_by", "argmax": "max_by", "kurtosis_pop": "kurtosis",
 	}
 	localFunctions = setOf("ema fill session_id")
 )
