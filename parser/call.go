@@ -86,9 +86,6 @@ func (p *parser) quantifier() bool {
 	if p.endsElement(1) || p.key(1) == "." || p.key(1) == "FROM" || p.key(1) == "AS" {
 		return false
 	}
-	if p.at("DISTINCT", "ON", "(") {
-		fail(unsupported(p.peek(), "DISTINCT ON").WithHint("use QUALIFY row_number() OVER (PARTITION BY ...) = 1"))
-	}
 	return p.acceptAny("DISTINCT", "ALL") == "DISTINCT"
 }
 

@@ -18,13 +18,13 @@ func (p *parser) selectTerm() {
 	outer := p.enter()
 	node := &ast.Select{At: p.here()}
 	p.emit(" SELECT")
-	p.leaf(node)
-	p.emit(",")
-	if p.accept("SELECT") {
+	if head := p.open(node); p.accept("SELECT") {
 		node.Hints = p.hints()
-		node.Distinct = p.quantifier()
+		head.distinct(node)
+		p.emit(",")
 		p.carriedList(p.selectItem)
 	} else {
+		p.emit(",")
 		p.leaf(&ast.Star{At: node.At})
 	}
 	if p.emit(" FROM "); p.accept("FROM") {
@@ -45,6 +45,18 @@ func (p *parser) selectTerm() {
 	}
 	p.windowsAndQualify()
 	p.leave(outer)
+}
+
+// distinct reads ALL, DISTINCT or DISTINCT ON, whose keys travel as arguments of the SELECT's head.
+func (c carrier) distinct(node *ast.Select) {
+	p := c.p
+	if !p.at("DISTINCT", "ON", "(") {
+		node.Distinct = p.quantifier()
+		return
+	}
+	p.expect("DISTINCT", "ON")
+	p.bracketed(func() { c.element(&node.DistinctOn, (*parser).expr) })
+	c.close()
 }
 
 func (p *parser) selectItem() {

@@ -40,6 +40,7 @@ func (k *block) loses(column *plan.Column) bool {
 
 func (b *binder) isGrouped(sel *ast.Select, order []ast.OrderItem) bool {
 	return len(sel.GroupBy) > 0 || sel.GroupAll || sel.Having != nil || b.hasAggregate(sel.Qualify) ||
+		slices.ContainsFunc(sel.DistinctOn, func(key ast.Expr) bool { return b.hasAggregate(key) }) ||
 		slices.ContainsFunc(sel.Items, func(item ast.Item) bool { return b.hasAggregate(item.Expr) }) ||
 		slices.ContainsFunc(sel.Windows, func(w ast.NamedWindow) bool { return b.hasAggregate(w.Window) }) ||
 		slices.ContainsFunc(order, func(key ast.OrderItem) bool { return b.hasAggregate(key.Expr) })

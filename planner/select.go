@@ -82,6 +82,10 @@ func (b *binder) bindSelect(sel *ast.Select, from *relation, order []ast.OrderIt
 	if err != nil {
 		return nil, err
 	}
+	distinctOn, err := b.bindDistinctOn(output.in("DISTINCT ON"), sel.DistinctOn)
+	if err != nil {
+		return nil, err
+	}
 
 	node := k.before.filter(from.node, where)
 	if k.grouping != nil {
@@ -90,6 +94,12 @@ func (b *binder) bindSelect(sel *ast.Select, from *relation, order []ast.OrderIt
 	node = k.after.filter(k.generate(node), having)
 	// Every window must see the rows that QUALIFY drops.
 	node = k.after.filter(k.after.supply(node, k.windows.outputs...), qualify)
+	if len(sel.DistinctOn) > 0 {
+		node = k.after.supply(node, append(keyColumns(keys), distinctOn...)...)
+		if node, err = b.firstOfEach(sel, node, distinctOn, keys); err != nil {
+			return nil, err
+		}
+	}
 	result := &relation{fields: make([]field, len(k.items))}
 	for i, item := range k.items {
 		result.fields[i] = field{name: item.name, column: item.column}
@@ -261,7 +271,7 @@ func (b *binder) bindOrderBy(s *scope, order []ast.OrderItem, distinct bool) ([]
 			}
 			continue
 		}
-		i, err := k.ordinal(written.Expr, "ORDER BY")
+		i, err := k.ordinal(written.Expr, s.clause)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/winsql/winsql/internal/function"
@@ -150,45 +149,6 @@ func (b *binder) matchRows(op *ast.SetOp, left, right plan.Source) (_ plan.Sourc
 }
 
 func (b *binder) numberCopies(op *ast.SetOp, source plan.Source) (plan.Source, error) {
-	from, window := &relation{node: source.Node}, &ast.Window{At: op.At}
-	for i, column := range source.Reads {
-		from.fields, window.PartitionBy = append(from.fields, field{column: column}), append(window.PartitionBy, ordinalRef(op, i))
-	}
-	items := append(slices.Clone(window.PartitionBy), &ast.Call{At: op.At, Name: "row_number", Over: window})
-	numbered, err := b.selectByOrdinal(op, from, items)
-	if err != nil {
-		return source, err
-	}
-	return plan.Source{Node: numbered.node, Reads: numbered.columns()}, nil
-}
-
-func ordinalName(i int) string { return fmt.Sprint("col", i+1) }
-
-// ordinalRef names field i for selectByOrdinal.
-func ordinalRef(at ast.Node, i int) ast.Expr {
-	return &ast.Name{At: ast.At(at.Pos()), Parts: []string{ordinalName(i)}}
-}
-
-// selectByOrdinal binds a select list that the planner made up. Its ties are no fault of the user's,
-// so it gives no notices.
-func (b *binder) selectByOrdinal(at ast.Node, from *relation, exprs []ast.Expr) (*relation, error) {
-	for i := range from.fields {
-		from.fields[i].name = ordinalName(i)
-	}
-	sel := &ast.Select{At: ast.At(at.Pos())}
-	for _, e := range exprs {
-		sel.Items = append(sel.Items, ast.Item{Expr: e})
-	}
-	result, err := b.bindSelect(sel, from, nil, env{})
-	if err != nil {
-		return nil, err
-	}
-	for node := result.node; node != from.node; node = *node.Inputs()[0] {
-		if node, ok := node.(*windows); ok {
-			for _, call := range node.calls {
-				call.written = nil
-			}
-		}
-	}
-	return result, nil
+	numbered, number, err := b.numberRows(op, source.Node, source.Reads, nil)
+	return plan.Source{Node: numbered, Reads: append(slices.Clip(source.Reads), number)}, err
 }

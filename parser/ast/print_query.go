@@ -55,6 +55,8 @@ func (p *printer) selectTerm(s *Select) {
 	list(p, "/*+ ", s.Hints, p.hint)
 	p.writeIf(len(s.Hints) > 0, " */ ")
 	p.writeIf(s.Distinct, "DISTINCT ")
+	list(p, "DISTINCT ON (", s.DistinctOn, p.expr)
+	p.writeIf(len(s.DistinctOn) > 0, ") ")
 	list(p, "", s.Items, p.item)
 	if s.From != nil {
 		p.write(" FROM ")

@@ -21,16 +21,17 @@ type CTE struct {
 // Select is a SELECT up to its QUALIFY clause.
 type Select struct {
 	At
-	Hints    []*Call // from /*+ REPARTITION(8, k) */; they never change a result
-	Distinct bool
-	Items    []Item
-	From     Relation // or nil
-	Where    Expr     // or nil
-	GroupBy  []Expr   // an element may be a *GroupingSets
-	GroupAll bool     // GROUP BY ALL
-	Having   Expr     // or nil
-	Windows  []NamedWindow
-	Qualify  Expr // or nil
+	Hints      []*Call // from /*+ REPARTITION(8, k) */; they never change a result
+	Distinct   bool
+	DistinctOn []Expr // the keys of DISTINCT ON, with which Distinct is false
+	Items      []Item
+	From       Relation // or nil
+	Where      Expr     // or nil
+	GroupBy    []Expr   // an element may be a *GroupingSets
+	GroupAll   bool     // GROUP BY ALL
+	Having     Expr     // or nil
+	Windows    []NamedWindow
+	Qualify    Expr // or nil
 }
 
 // NamedWindow is a definition in the WINDOW clause.

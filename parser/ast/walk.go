@@ -79,6 +79,7 @@ func (w walker) children(node Node) {
 	case *CTE:
 		w.walk(n.Query)
 	case *Select:
+		w.exprs(n.DistinctOn)
 		w.items(n.Items)
 		w.walk(n.From, n.Where)
 		w.exprs(n.GroupBy)

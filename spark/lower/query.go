@@ -20,6 +20,9 @@ func (l *lowering) query(original *ast.Query) *ast.Query {
 	if !ok {
 		return final(l, &q)
 	}
+	if len(body.DistinctOn) > 0 {
+		l.fail(refusal(body, "DISTINCT ON").WithHint("use QUALIFY row_number() OVER (PARTITION BY ... ORDER BY ...) = 1"))
+	}
 	l.openScope(body, q.OrderBy)
 	s := *body
 	s.Windows, s.Items = nil, labelled(s.Items)
