@@ -27,6 +27,7 @@ type note struct {
 	node        ast.Node
 	undo        []func(tidb.ExprNode) // one for each argument
 	left, right *ast.Expr             // where the operands of an operator go
+	byName      bool                  // the term of a query follows UNION BY NAME
 }
 
 // carrier is a note whose arguments are being written.

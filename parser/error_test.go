@@ -65,6 +65,7 @@ var refusals = map[sqlerr.Kind]map[string]string{
 		"SELECT CAST(a AS §MAP<INT, INT>)":        "MAP",
 		"SELECT §map(1, 2)":                       "MAP",
 		"SELECT INTERVAL §'1 month 2 days'":       "mixes",
+		"TABLE t EXCEPT §BY NAME TABLE u":         "EXCEPT BY NAME",
 		"SELECT a FROM t §SORT BY a":              "SORT BY",
 		"SELECT a FROM t §TABLESAMPLE (1 ROWS)":   "TABLESAMPLE",
 		"SELECT a §AT TIME ZONE 'UTC'":            "AT TIME ZONE",

@@ -62,8 +62,8 @@ func (p *parser) query(first func(*parser)) {
 	if p.accept("WITH") {
 		p.with()
 	}
-	for first(p); p.setOperator(); {
-		p.term()
+	for first(p); setOperators[p.key(0)]; {
+		p.nextTerm()
 	}
 	p.queryOrder()
 	p.emit(")")
@@ -98,12 +98,12 @@ func (p *parser) with() {
 	})
 }
 
-func (p *parser) setOperator() bool {
-	key := p.acceptAny("UNION", "INTERSECT", "EXCEPT", "MINUS")
-	if key == "" {
-		return false
-	}
-	if key == "MINUS" {
+var setOperators = wordSet("UNION INTERSECT EXCEPT MINUS")
+
+// nextTerm reads a set operator and the term after it.
+func (p *parser) nextTerm() {
+	key := p.key(0)
+	if p.take(); key == "MINUS" {
 		key = "EXCEPT"
 	}
 	p.link()
@@ -111,7 +111,12 @@ func (p *parser) setOperator() bool {
 	if p.acceptAny("ALL", "DISTINCT") == "ALL" {
 		p.emit(" ALL")
 	}
-	return true
+	if key != "UNION" && p.at("BY", "NAME") {
+		fail(unsupported(p.peek(), key+" BY NAME"))
+	}
+	byName, head := p.accept("BY", "NAME"), len(p.notes)
+	p.term()
+	p.notes[head].byName = byName
 }
 
 func (p *parser) term() {
@@ -200,7 +205,8 @@ func (p *parser) convertSetOps(terms []tidb.Node) ast.Body {
 	for _, term := range terms[1:] {
 		carried := term.(*tidb.SelectStmt)
 		node := setOps[*carried.AfterSetOperator]
-		node.Right = p.convertTerm(carried)
+		head, _ := unpack(carried.Fields.Fields[0].Expr)
+		node.Right, node.ByName = p.convertTerm(carried), p.noted(head).byName
 		node.At = ast.At(node.Right.Pos())
 		if node.Kind == ast.Intersect {
 			node.Left, *last = *last, &node

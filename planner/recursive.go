@@ -33,6 +33,9 @@ func (c *cte) isReadBy(root ast.Node) (found bool) {
 func (b *binder) bindRecursive(c *cte) (*relation, error) {
 	q := c.Query
 	op, _ := q.Body.(*ast.SetOp)
+	if op != nil && op.ByName {
+		return nil, errorAt(op, sqlerr.Unsupported, "UNION BY NAME is not supported in a recursive query")
+	}
 	var anchors, steps []ast.Body
 	if op != nil && op.Kind == ast.Union {
 		for _, body := range unionBranches(nil, op, op.All) {

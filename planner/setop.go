@@ -12,12 +12,17 @@ import (
 
 func (b *binder) bindSetOp(op *ast.SetOp, e env) (*relation, error) {
 	bodies := []ast.Body{op.Left, op.Right}
-	if op.Kind == ast.Union {
+	if op.Kind == ast.Union && !op.ByName {
 		bodies = unionBranches(nil, op, op.All)
 	}
 	sides, err := b.bindBodies(bodies, e)
 	if err != nil {
 		return nil, err
+	}
+	if op.ByName {
+		if err := alignByName(sides, bodies); err != nil {
+			return nil, err
+		}
 	}
 	types, err := commonTypes(op, nil, sides, bodies)
 	if err != nil {
@@ -49,9 +54,9 @@ func namedLike(model *relation, source plan.Source) *relation {
 	return r
 }
 
-// unionBranches appends the queries that a chain of unions combines.
+// unionBranches appends the queries that a chain of unions combines by position.
 func unionBranches(branches []ast.Body, body ast.Body, all bool) []ast.Body {
-	if op, ok := body.(*ast.SetOp); ok && op.Kind == ast.Union && (op.All || !all) {
+	if op, ok := body.(*ast.SetOp); ok && op.Kind == ast.Union && !op.ByName && (op.All || !all) {
 		return append(unionBranches(branches, op.Left, all), op.Right)
 	}
 	return append(branches, body)

@@ -45,6 +45,7 @@ func (p *printer) term(body Body, least int) {
 		p.term(b.Left, own)
 		p.write(" ", b.Kind.String(), " ")
 		p.writeIf(b.All, "ALL ")
+		p.writeIf(b.ByName, "BY NAME ")
 		p.term(b.Right, own+1)
 		p.writeIf(own < least, ")")
 	}

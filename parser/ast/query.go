@@ -73,11 +73,12 @@ const (
 
 func (k SetOpKind) String() string { return [...]string{"UNION", "INTERSECT", "EXCEPT"}[k] }
 
-// SetOp is Left Kind [ALL] Right.
+// SetOp is Left Kind [ALL] [BY NAME] Right.
 type SetOp struct {
 	At
 	Kind        SetOpKind
 	All         bool
+	ByName      bool // only with Union
 	Left, Right Body
 }
 

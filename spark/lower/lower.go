@@ -89,6 +89,10 @@ func (l *lowering) replace(node ast.Node) ast.Node {
 		return l.query(n)
 	case *ast.Select:
 		return l.query(&ast.Query{Body: n}).Body
+	case *ast.SetOp:
+		if n.ByName {
+			l.refuse(n, "UNION BY NAME")
+		}
 	case ast.Relation:
 		return l.relation(n)
 	case ast.Expr:

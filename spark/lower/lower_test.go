@@ -92,6 +92,7 @@ func TestRefusals(t *testing.T) {
 		"SELECT lag(x) OVER a WINDOW a AS (b), b AS (a)":                "builds on itself",
 		"SELECT * FROM a ASOF JOIN b ON a.d >= b.d":                     "ASOF",
 		"SELECT DISTINCT ON (k) x FROM t":                               "DISTINCT ON",
+		"TABLE t UNION ALL BY NAME TABLE u":                             "UNION BY NAME",
 		"SELECT * FROM 'a.csv'":                                         "Parquet",
 		"CREATE TABLE t (a INT PRIMARY KEY)":                            "PRIMARY KEY",
 		"SET spark.sql.ansi.enabled = false":                            "SET spark.sql.ansi.enabled",
