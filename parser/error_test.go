@@ -57,6 +57,7 @@ var refusals = map[sqlerr.Kind]map[string]string{
 		"SELECT INTERVAL §'1 fortnight'":                    "cannot be read",
 		"SELECT §INTERVAL '1 25' DAY TO HOUR":               "below 24",
 		"SELECT INTERVAL '1' MONTH TO §DAY":                 "no interval from MONTH to DAY",
+		"SELECT * REPLACE (a + 1§) FROM t":                  "expected AS",
 		"SELECT INTERVAL 1 §DYA":                            `did you mean "DAY"?`,
 	},
 	sqlerr.Unsupported: {

@@ -136,8 +136,20 @@ func (p *parser) exprOrStar() {
 	case p.accept("EXCLUDE"):
 		except()
 	}
-	if p.at("REPLACE", "(") {
-		fail(unsupported(p.peek(), "* REPLACE").WithHint("use * EXCEPT and list the new column"))
+	c := p.open(star)
+	if p.accept("REPLACE") {
+		outer := p.enter()
+		p.bracketed(func() { c.replacement(star) })
+		p.leave(outer)
 	}
-	p.leaf(star)
+	c.close()
+}
+
+// replacement reads expression AS column.
+func (c carrier) replacement(star *ast.Star) {
+	i := len(star.Replace)
+	star.Replace = append(star.Replace, ast.Item{})
+	c.child((*parser).expr, func(e ast.Expr) { star.Replace[i].Expr = e })
+	c.p.expect("AS")
+	star.Replace[i].Alias = c.p.anyName("the name of a column")
 }

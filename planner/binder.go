@@ -136,5 +136,5 @@ func isCountStar(call *ast.Call) bool {
 		return false
 	}
 	star, ok := call.Args[0].(*ast.Star)
-	return ok && star.Qualifier == nil && star.Except == nil
+	return ok && star.Qualifier == nil && star.Except == nil && star.Replace == nil
 }

@@ -126,7 +126,13 @@ func (b *binder) appendNamed(list []named, s *scope, item ast.Item) ([]named, er
 	switch e := item.Expr.(type) {
 	case *ast.Star:
 		columns, err := b.expandStar(s, e)
-		return append(list, columns...), err
+		for _, column := range columns {
+			if column.replacement != nil && err == nil {
+				column.expr, err = b.bindExpr(s, column.replacement)
+			}
+			list = append(list, column.named)
+		}
+		return list, err
 	case *ast.Name, *ast.Field:
 		name = itemName(item)
 	}

@@ -128,7 +128,7 @@ func (b *binder) groupByAll(s *scope) error {
 		return false
 	}
 	for i, item := range s.block.items {
-		if b.hasAggregate(item.source) || hasPart(item.source, isLate) {
+		if _, star := item.source.(*ast.Star); !star && (b.hasAggregate(item.source) || hasPart(item.source, isLate)) {
 			late[strings.ToLower(item.name)] = true
 			continue
 		}

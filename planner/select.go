@@ -149,7 +149,11 @@ func (b *binder) listItems(s *scope, list []ast.Item) error {
 			return err
 		}
 		for _, column := range columns {
-			k.items = append(k.items, item{source: star, name: column.name, input: column.expr})
+			if column.replacement != nil {
+				k.items = append(k.items, item{source: column.replacement, name: column.name, aliased: true})
+			} else {
+				k.items = append(k.items, item{source: star, name: column.name, input: column.expr})
+			}
 		}
 	}
 	if len(k.items) == 0 {

@@ -57,11 +57,12 @@ func (n *Name) Last() string { return n.Parts[len(n.Parts)-1] }
 // String joins the parts, unquoted.
 func (n *Name) String() string { return strings.Join(n.Parts, ".") }
 
-// Star is *, t.* or * EXCEPT (...): a select item, or an argument as in count(*).
+// Star is * or t.*, with any EXCEPT and REPLACE: a select item, or an argument as in count(*).
 type Star struct {
 	At
 	Qualifier []string
 	Except    []*Name
+	Replace   []Item // each has the name of a column as its alias
 }
 
 // Op is a unary or binary operator.

@@ -129,6 +129,10 @@ func (p *printer) star(e *Star) {
 		p.write(" EXCEPT ")
 		bracketed(p, e.Except, p.name)
 	}
+	if len(e.Replace) > 0 {
+		p.write(" REPLACE ")
+		bracketed(p, e.Replace, p.item)
+	}
 }
 
 func (p *printer) unary(e *Unary) {

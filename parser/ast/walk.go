@@ -17,6 +17,8 @@ func (w walker) walk(nodes ...Node) {
 
 func (w walker) children(node Node) {
 	switch n := node.(type) {
+	case *Star:
+		w.items(n.Replace)
 	case *Unary:
 		w.walk(n.X)
 	case *Binary:

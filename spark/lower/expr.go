@@ -15,6 +15,10 @@ func (l *lowering) expr(expr ast.Expr) ast.Expr {
 		if e.Kind == ast.FloatLit {
 			return &ast.Literal{Kind: ast.DoubleLit, Text: e.Text}
 		}
+	case *ast.Star:
+		if len(e.Replace) > 0 {
+			l.fail(refusal(e, "* REPLACE").WithHint("use * EXCEPT and list the new column"))
+		}
 	case *ast.Cast:
 		return &ast.Cast{X: e.X, Type: widened(e.Type), Try: e.Try}
 	case *ast.In:

@@ -177,7 +177,7 @@ func (l *lowering) fitKey(key ast.Expr, bound ast.Bound) ast.Expr {
 func (l *lowering) filter(c *ast.Call) {
 	condition := c.Filter
 	masked := func(e ast.Expr) ast.Expr {
-		if _, all := e.(*ast.Star); all {
+		if star, all := e.(*ast.Star); all && star.Replace == nil {
 			e = integer(1)
 		}
 		return &ast.Case{Whens: []ast.When{{Cond: condition, Then: e}}}
