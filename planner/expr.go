@@ -19,7 +19,7 @@ func (b *binder) bindExpr(s *scope, e ast.Expr) (plan.Expr, error) {
 		value, err := literalValue(e)
 		return &plan.Constant{Value: value}, err
 	case *ast.Interval:
-		return &plan.Constant{Value: vector.WordValue(vector.IntervalOf(vector.Unit(e.From), vector.Unit(e.To)), e.Amount)}, nil
+		return &plan.Constant{Value: intervalValue(e)}, nil
 	case *ast.Param:
 		if e.Index > len(b.Parameters) || b.borrowed != 0 {
 			return nil, errorAt(e, sqlerr.Query, "no value is given for the parameter %s", ast.SQL(e))

@@ -22,5 +22,7 @@ func Functions() []function.Doc {
 		doc("Generators", "stack(n, x, ...)", "The values as n rows, in the columns col0, col1 and so on, padded with NULL."),
 		doc("Grouping sets", "grouping(key)", "1 if the row's grouping set leaves the key out, else 0."),
 		doc("Grouping sets", "grouping_id([key, ...])", "The grouping of each key as a bit, with the last key lowest."),
+		doc("Time windows", "session_window(time, gap)", "In GROUP BY, the start and end of a run of times that are at most gap apart."),
+		doc("Time windows", "window(time, size [, slide [, offset]])", "The start and end of each window that holds the time."),
 	}
 }

@@ -199,3 +199,7 @@ func (b *binder) unify(at ast.Node, exprs []plan.Expr) (err error) {
 	}
 	return nil
 }
+
+func intervalValue(e *ast.Interval) vector.Value {
+	return vector.WordValue(vector.IntervalOf(vector.Unit(e.From), vector.Unit(e.To)), e.Amount)
+}

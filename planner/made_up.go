@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/winsql/winsql/parser"
 	"github.com/winsql/winsql/parser/ast"
 	"github.com/winsql/winsql/planner/plan"
 )
@@ -63,6 +64,18 @@ func (b *binder) withColumn(input plan.Node, e ast.Expr, operands []*plan.Column
 		return nil, nil, err
 	}
 	return result.node, result.fields[len(result.fields)-1].column, nil
+}
+
+// withFormula is withColumn for an expression in SQL, which names its operands col1, col2 and so on.
+func (b *binder) withFormula(at ast.Node, input plan.Node, formula string, operands []*plan.Column) (node plan.Node, column *plan.Column, err error) {
+	err = b.borrow(at, func() error {
+		e, err := parser.ParseExpr(formula)
+		if err == nil {
+			node, column, err = b.withColumn(input, e, operands)
+		}
+		return err
+	})
+	return node, column, err
 }
 
 // numberRows adds the number of each row in its partition.

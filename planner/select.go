@@ -18,6 +18,7 @@ type block struct {
 	before, after *stage
 	windows       windowSet
 	generators    []*plan.Explode
+	timeWindow    *timeWindow    // or nil
 	outer         plan.ColumnSet // the columns of enclosing queries that it reads
 }
 
@@ -54,6 +55,9 @@ func (b *binder) bindSelect(sel *ast.Select, from *relation, order []ast.OrderIt
 	if err := k.windows.define(sel.Windows); err != nil {
 		return nil, err
 	}
+	if input.from, err = b.defineTimeWindow(input, sel); err != nil {
+		return nil, err
+	}
 	if b.isGrouped(sel, order) {
 		if err := b.bindGroupBy(input, sel); err != nil {
 			return nil, err
@@ -88,6 +92,11 @@ func (b *binder) bindSelect(sel *ast.Select, from *relation, order []ast.OrderIt
 	}
 
 	node := k.before.filter(from.node, where)
+	if k.timeWindow != nil {
+		if node, err = b.addTimeWindow(k, node); err != nil {
+			return nil, err
+		}
+	}
 	if k.grouping != nil {
 		node = k.grouping.build(k.before, node)
 	}

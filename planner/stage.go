@@ -60,6 +60,21 @@ func (st *stage) operand(e plan.Expr) plan.Expr {
 	return st.column(e)
 }
 
+// restsOn reports whether computing column needs base. The stage must hold no window calls.
+func (st *stage) restsOn(column, base *plan.Column) bool {
+	seen := plan.ColumnSet{}
+	var visit func(*plan.Column) bool
+	visit = func(column *plan.Column) bool {
+		d := st.pending[column]
+		if d == nil || seen[column] {
+			return column == base
+		}
+		seen[column] = true
+		return plan.Reads(d.expr, visit)
+	}
+	return visit(column)
+}
+
 // supply returns node with the given columns added, and those that they rest on.
 func (st *stage) supply(node plan.Node, columns ...*plan.Column) plan.Node {
 	var layers [][]*definition

@@ -124,9 +124,6 @@ func Refusal(name string) error {
 		return sqlerr.New(sqlerr.Unsupported, "%s is not supported", name).WithHint("call get_json_object(json, '$.key') for each key")
 	case "monotonically_increasing_id":
 		return sqlerr.New(sqlerr.Unsupported, "%s is not supported", name).WithHint("use row_number() OVER () - 1")
-	case "window", "session_window":
-		return sqlerr.New(sqlerr.Unsupported, "%s is not supported", name).
-			WithHint("group by date_trunc(unit, time), or by the result of session_id(gap) OVER (ORDER BY time)")
 	}
 	return nil
 }

@@ -284,6 +284,11 @@ type Call struct {
 	Over        *Window // or nil
 }
 
+// IsTimeWindow reports whether the call is of Spark's window or session_window, which name their column.
+func (c *Call) IsTimeWindow() bool {
+	return strings.EqualFold(c.Name, "window") || strings.EqualFold(c.Name, "session_window")
+}
+
 // Option is a named argument, or an option of COPY. There a bare word as the value is a string
 // literal, and a missing value is TRUE.
 type Option struct {

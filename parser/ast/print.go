@@ -50,6 +50,10 @@ func Label(e Expr) string {
 		return e.Last()
 	case *Field:
 		return e.Name
+	case *Call:
+		if e.IsTimeWindow() {
+			return strings.ToLower(e.Name)
+		}
 	}
 	return Printer{QuoteName: func(name string) string { return name }}.SQL(e)
 }
