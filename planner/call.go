@@ -27,6 +27,9 @@ func (b *binder) bindCall(s *scope, call *ast.Call) (plan.Expr, error) {
 		if name == "grouping" || name == "grouping_id" {
 			return b.bindGroupingCall(s, call, name)
 		}
+		if isRowID(call) {
+			return b.bindRowID(s, call)
+		}
 		if call.IsTimeWindow() {
 			return b.bindTimeWindow(s, call)
 		}

@@ -17,11 +17,13 @@ func Functions() []function.Doc {
 		doc("Generators", "explode_outer(array)", "As explode, with a row of NULL for an empty or NULL array."),
 		doc("Generators", "inline(array)", "A row for each struct, with a column for each field."),
 		doc("Generators", "inline_outer(array)", "As inline, with a row of NULLs for an empty or NULL array."),
+		doc("Generators", "json_tuple(json, key, ...)", "One row with the members of an object as text, in the columns c0, c1 and so on."),
 		doc("Generators", "posexplode(array)", "A row for each element, in the columns pos (from 0) and col."),
 		doc("Generators", "posexplode_outer(array)", "As posexplode, with a row of NULLs for an empty or NULL array."),
 		doc("Generators", "stack(n, x, ...)", "The values as n rows, in the columns col0, col1 and so on, padded with NULL."),
 		doc("Grouping sets", "grouping(key)", "1 if the row's grouping set leaves the key out, else 0."),
 		doc("Grouping sets", "grouping_id([key, ...])", "The grouping of each key as a bit, with the last key lowest."),
+		doc("Windows", "monotonically_increasing_id()", "The number of the row in the input, from 0. It takes no OVER."),
 		doc("Time windows", "session_window(time, gap)", "In GROUP BY, the start and end of a run of times that are at most gap apart."),
 		doc("Time windows", "window(time, size [, slide [, offset]])", "The start and end of each window that holds the time."),
 	}

@@ -5,19 +5,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/winsql/winsql/internal/function"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 	"github.com/winsql/winsql/parser/ast"
 	"github.com/winsql/winsql/planner/plan"
 )
 
-// isGenerator reports whether a function turns an array into rows.
+// isGenerator reports whether a function gives rows.
 func isGenerator(name string) bool {
 	switch strings.TrimSuffix(strings.ToLower(name), "_outer") {
 	case "explode", "posexplode", "inline":
 		return true
 	}
-	return strings.EqualFold(name, "unnest") || strings.EqualFold(name, "stack")
+	return strings.EqualFold(name, "unnest") || strings.EqualFold(name, "stack") || strings.EqualFold(name, "json_tuple")
 }
 
 func misplacedGenerator(call *ast.Call) error {
@@ -40,19 +41,12 @@ func (b *binder) bindGenerator(s *scope, input plan.Node, call *ast.Call, outer 
 	if err := refuseModifiers(call, 0); err != nil {
 		return nil, nil, err
 	}
-	if name == "stack" {
-		rows, err := stackedRows(call)
-		if err != nil {
-			return nil, nil, err
-		}
-		name, call = "inline", &ast.Call{At: call.At, Name: call.Name, Args: []ast.Expr{rows}}
-	}
-	if err := checkArity(call, call.Name+"(array)", len(call.Args), 1, 1); err != nil {
-		return nil, nil, err
-	}
-	array, err := b.bindValue(s, call.Args[0])
+	array, err := b.generatedArray(s, call, name)
 	if err != nil {
 		return nil, nil, err
+	}
+	if name == "stack" || name == "json_tuple" {
+		name = "inline"
 	}
 	t := array.ResultType()
 	if t.Kind != vector.Array {
@@ -79,6 +73,45 @@ func (b *binder) bindGenerator(s *scope, input plan.Node, call *ast.Call, outer 
 		columns[i].name = given.Name
 	}
 	return explode, columns, nil
+}
+
+// generatedArray returns the array whose elements are the rows of a call.
+func (b *binder) generatedArray(s *scope, call *ast.Call, name string) (plan.Expr, error) {
+	switch name {
+	case "stack":
+		rows, err := stackedRows(call)
+		if err != nil {
+			return nil, err
+		}
+		return b.bindValue(s, rows)
+	case "json_tuple":
+		return b.bindJSONTuple(s, call)
+	}
+	if err := checkArity(call, call.Name+"(array)", len(call.Args), 1, 1); err != nil {
+		return nil, err
+	}
+	return b.bindValue(s, call.Args[0])
+}
+
+// bindJSONTuple returns an array of the one row of json_tuple(json, key, ...).
+func (b *binder) bindJSONTuple(s *scope, call *ast.Call) (plan.Expr, error) {
+	args, err := b.bindArgValues(s, call.Args)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkArity(call, "json_tuple(json, key, ...)", len(args), 2, function.Variadic); err != nil {
+		return nil, err
+	}
+	for _, arg := range args {
+		if t := arg.expr.ResultType(); t.Kind != vector.String && t.Kind != vector.Null {
+			return nil, errorAt(call, sqlerr.Type, "json_tuple needs text, not %s", t)
+		}
+	}
+	row := &plan.Call{Function: function.JSONTuple(len(args) - 1), Pos: b.pos(call)}
+	if row.Args, err = b.castArgs(call, args, row.Function.Params); err != nil {
+		return nil, err
+	}
+	return b.call(call, "array", row)
 }
 
 // stackedRows deals the values of stack(n, x, ...) into an array of n structs, padded with NULL.
@@ -132,7 +165,7 @@ func (b *binder) bindGeneratorTable(from *ast.TableFunc, e env) (*relation, erro
 
 func (b *binder) bindLateralView(view *ast.LateralView, e env) (*relation, error) {
 	if !isGenerator(view.Call.Name) {
-		return nil, errorAt(view.Call, sqlerr.Name, "LATERAL VIEW takes explode, posexplode, inline or stack, not %q", view.Call.Name)
+		return nil, errorAt(view.Call, sqlerr.Name, "LATERAL VIEW takes explode, posexplode, inline, stack or json_tuple, not %q", view.Call.Name)
 	}
 	input, err := b.bindFrom(view.Input, e)
 	if err != nil {
@@ -147,7 +180,7 @@ func (b *binder) expandGenerator(s *scope, i int) error {
 	call, ok := written.source.(*ast.Call)
 	if !ok || written.input != nil || !isGenerator(call.Name) {
 		if written.names != nil {
-			return errorAt(written.names[0], sqlerr.Query, "only explode, posexplode, inline and stack take a list of aliases")
+			return errorAt(written.names[0], sqlerr.Query, "only explode, posexplode, inline, stack and json_tuple take a list of aliases")
 		}
 		return nil
 	}

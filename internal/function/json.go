@@ -1,6 +1,8 @@
 package function
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -141,6 +143,39 @@ func getJSONObject() code {
 		}
 		return append(buf[:len(buf)-1], ']'), nil
 	})
+}
+
+// JSONTuple returns the function behind json_tuple. From an object and some keys, all as text, it
+// makes a struct with the fields c0, c1 and so on, and so reads the object once for all of them.
+func JSONTuple(keys int) *Bound {
+	fields := make([]vector.Field, keys)
+	for i := range fields {
+		fields[i] = vector.Field{Name: "c" + strconv.Itoa(i), Type: textType}
+	}
+	bound := whole(func(args []*vector.Vector, out *vector.Vector) {
+		for i := range out.Len() {
+			r := row{args, i}
+			names, members, ok := jsonMembers(jsontext.Value(r.text(0)), '{')
+			for f, field := range out.Children {
+				text, err := lastMember(names, members, r.text(f+1))
+				if field.Texts[i] = string(text); !ok || err != nil || r.null(0) || r.null(f+1) {
+					field.SetNull(i)
+				}
+			}
+		}
+	}).withNulls().bound(vector.StructOf(fields...), slices.Repeat([]vector.Type{textType}, keys+1)...)
+	bound.Name = "json_tuple"
+	return bound
+}
+
+// lastMember returns the text of the last member that has a name and is not null.
+func lastMember(names []string, members []jsontext.Value, name string) ([]byte, error) {
+	for i, member := range slices.Backward(members) {
+		if names[i] == name && member.Kind() != 'n' {
+			return appendJSONText(nil, member, true)
+		}
+	}
+	return nil, errNull
 }
 
 // appendJSONText appends a value without spaces and, if it is a string and unquote is set, without quotes.

@@ -120,10 +120,6 @@ func Refusal(name string) error {
 	case "transform", "filter", "forall", "aggregate", "reduce", "zip_with":
 		return sqlerr.New(sqlerr.Unsupported, "%s is not supported, as there are no lambdas", name).
 			WithHint("explode the array, and collect the result with collect_list")
-	case "json_tuple":
-		return sqlerr.New(sqlerr.Unsupported, "%s is not supported", name).WithHint("call get_json_object(json, '$.key') for each key")
-	case "monotonically_increasing_id":
-		return sqlerr.New(sqlerr.Unsupported, "%s is not supported", name).WithHint("use row_number() OVER () - 1")
 	}
 	return nil
 }
