@@ -41,6 +41,7 @@ type Column struct {
 	Type    vector.Type
 	NotNull bool
 	Default string // SQL, or ""
+	Length  int    // the most characters of a VARCHAR(n), or 0 for any number
 }
 
 // Index is an ordered index. Those that enforce PRIMARY KEY and UNIQUE have no name.

@@ -279,3 +279,15 @@ func FuzzRecords(f *testing.F) {
 		}
 	})
 }
+
+func TestColumnLengthIsStored(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "test.winsql")
+	db := open(t, path, 8)
+	columns := []Column{{Name: "id", Type: bigint}, {Name: "code", Type: text, Length: 2}}
+	check(t, transact(db, func(tx *Tx) error { return tx.Create(Definition{Name: "t", Columns: columns}, false) }))
+	check(t, db.Close())
+	err := transact(open(t, path, 8), func(tx *Tx) error {
+		return tx.Append(res, "t", batchOf(column(bigint, 0, 1, number), vector.Constant(vector.StringValue("abc"), 1)))
+	})
+	wantError(t, err, sqlerr.Constraint, "VARCHAR(2)")
+}

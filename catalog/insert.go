@@ -3,6 +3,7 @@ package catalog
 import (
 	"iter"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/winsql/winsql/internal/scan"
 	"github.com/winsql/winsql/internal/sqlerr"
@@ -147,6 +148,22 @@ func (w *writer) check(column int, v *vector.Vector, rows int) error {
 	}
 	if c.NotNull && v.HasNulls() {
 		return sqlerr.New(sqlerr.Constraint, "column %q of table %q is NOT NULL and cannot hold NULL", c.Name, w.def.Name)
+	}
+	return w.checkLength(c, v)
+}
+
+func (w *writer) checkLength(c *Column, v *vector.Vector) error {
+	if c.Length == 0 {
+		return nil
+	}
+	for i := range v.Len() {
+		if v.IsNull(i) || len(v.Text(i)) <= c.Length {
+			continue
+		}
+		if length := utf8.RuneCountInString(v.Text(i)); length > c.Length {
+			return sqlerr.New(sqlerr.Constraint, "column %q of table %q is VARCHAR(%d) and cannot hold text of %d characters",
+				c.Name, w.def.Name, c.Length, length).WithHint("cut the text with left(x, %d), or declare the column as STRING", c.Length)
+		}
 	}
 	return nil
 }

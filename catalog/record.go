@@ -3,6 +3,7 @@ package catalog
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/winsql/winsql/internal/store"
 	"github.com/winsql/winsql/internal/vector"
@@ -142,6 +143,11 @@ func (e *encoder) definition(def *Definition) {
 			e.flag(key.Descending)
 		}
 	}
+	if slices.ContainsFunc(def.Columns, func(column Column) bool { return column.Length > 0 }) {
+		for _, column := range def.Columns {
+			e.int(column.Length)
+		}
+	}
 }
 
 func (d *decoder) definition() *Definition {
@@ -155,6 +161,11 @@ func (d *decoder) definition() *Definition {
 			index.Keys = append(index.Keys, IndexKey{Column: d.int(math.MaxInt32), Descending: d.flag()})
 		}
 		def.Indexes = append(def.Indexes, index)
+	}
+	if len(d.data) > 0 {
+		for i := range def.Columns {
+			def.Columns[i].Length = d.int(math.MaxInt)
+		}
 	}
 	d.failed = d.failed || def.normalize() != nil
 	return def

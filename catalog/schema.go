@@ -105,6 +105,9 @@ func (tx *Tx) AddColumn(res scan.Resources, table string, column Column, fill ve
 		w.dicts = append(slices.Clip(w.dicts), tx.db.newDictionary(column.Type))
 		w.growing = append(w.growing, nil)
 		fill.Type = column.Type
+		if err := w.checkLength(&column, vector.Constant(fill, 1)); err != nil {
+			return err
+		}
 		constant := w.conform(at, vector.Constant(fill, w.longestSegment()))
 		shared := stable(constant.Clone())
 		return w.rewriteSegments(func(s *segment, sealed bool) error {

@@ -75,7 +75,7 @@ func (r *run) defineColumns(written []*ast.ColumnDef) (columns []catalog.Column,
 				return nil, nil, sqlerr.Place(err, c.Default.Pos())
 			}
 		}
-		columns = append(columns, catalog.Column{Name: c.Name, Type: t, NotNull: c.NotNull, Default: c.DefaultText})
+		columns = append(columns, catalog.Column{Name: c.Name, Type: t, NotNull: c.NotNull, Default: c.DefaultText, Length: c.Type.Length})
 		defaults = append(defaults, value)
 	}
 	return columns, defaults, nil

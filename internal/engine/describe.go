@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -108,6 +109,9 @@ func (r *run) describe(describe *ast.Describe) error {
 		rows[i] = []string{field.Name, field.Type.String(), ""}
 		if def.Kind == catalog.Table && i < len(def.Columns) {
 			rows[i][2] = constraints(def, i)
+			if length := def.Columns[i].Length; length > 0 {
+				rows[i][1] = fmt.Sprintf("varchar(%d)", length)
+			}
 		}
 	}
 	r.list([]string{"col_name", "data_type", "comment"}, rows)

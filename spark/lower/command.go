@@ -87,6 +87,7 @@ func (l *lowering) columns(columns []*ast.ColumnDef) []*ast.ColumnDef {
 			l.refuse(column, "NOT NULL")
 		}
 		columns[i] = &ast.ColumnDef{Name: column.Name, Type: widened(column.Type), Default: column.Default}
+		columns[i].Type.Length = column.Type.Length // which only a column enforces
 	}
 	return columns
 }

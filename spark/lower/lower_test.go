@@ -44,6 +44,7 @@ func TestLowering(t *testing.T) {
 			"SELECT CAST(x AS DOUBLE) AS a, 1D AS b, false AS c, x NOT IN (SELECT y) AS d, timestampdiff(DAY, x, y) AS e, string_agg(x) WITHIN GROUP (ORDER BY y) AS f",
 		},
 		{"CREATE TEMP TABLE c AS SELECT * FROM t", "CACHE TABLE c AS SELECT * FROM t"},
+		{"CREATE TABLE t (a CHAR(3), b ARRAY<VARCHAR(3)>)", "CREATE TABLE t (a VARCHAR(3), b ARRAY<STRING>)"},
 		{"DELETE FROM t", "TRUNCATE TABLE t"},
 	} {
 		got, err := statement(t, c.sql).SQL()
