@@ -114,6 +114,8 @@ func frameCalls(r *rand.Rand) []call {
 		overKnown(fmt.Sprintf("nth_value(x, %d) FROM LAST IGNORE NULLS @", k), func(values []float64) float64 { return nth(values, len(values)-k, null) }),
 		framed("sum(x) FILTER (WHERE n > 1) @", func(v view) float64 { return sum(known(xs(where(v.frame(), func(r row) bool { return r.n > 1 })))) }),
 		framed("min_by(x, n) @", func(v view) float64 { return last(xs(byN(v.frame()))) }),
+		framed("arg_max(x, n) @", func(v view) float64 { return first(known(xs(byN(v.frame())))) }),
+		framed("arg_max_null(x, n) @", func(v view) float64 { return first(xs(byN(v.frame()))) }),
 		framed("first_value(x ORDER BY n DESC) @", func(v view) float64 { return first(xs(byN(v.frame()))) }),
 		framed("nth_value(x, 2 ORDER BY n DESC) @", func(v view) float64 { return nth(xs(byN(v.frame())), 1, null) }),
 		framed(digestOf("string_agg(s, ' ' ORDER BY n DESC) @"), func(v view) float64 { return digest(known(xs(byN(v.frame())))) }),

@@ -11,8 +11,14 @@ func init() {
 	declare("first(x [, ignore_nulls])", "The value of the first row.", 1, 2, bindEnd(true), "first_value")
 	declare("last(x [, ignore_nulls])", "The value of the last row.", 1, 2, bindEnd(false), "last_value")
 	declare("any_value(x [, ignore_nulls])", "The value of some row; here, the first.", 1, 2, bindEnd(true), "arbitrary")
-	declare("min_by(x, key)", "The value of the row with the least key; of several, the last.", 2, 2, bindBy(true), "arg_min", "argmin")
-	declare("max_by(x, key)", "The value of the row with the greatest key; of several, the last.", 2, 2, bindBy(false), "arg_max", "argmax")
+	declare("min_by(x, key)", "The value of the row with the least key; of several, the last.", 2, 2, choice{least: true}.bindBy)
+	declare("max_by(x, key)", "The value of the row with the greatest key; of several, the last.", 2, 2, choice{}.bindBy)
+	declare("arg_min(x, key)", "The value with the least key among those that are not null; of several, the first.", 2, 2,
+		choice{least: true, earlier: true, ignoreNulls: true}.bindBy, "argmin")
+	declare("arg_max(x, key)", "The value with the greatest key among those that are not null; of several, the first.", 2, 2,
+		choice{earlier: true, ignoreNulls: true}.bindBy, "argmax")
+	declare("arg_min_null(x, key)", "As arg_min, but the value may be null.", 2, 2, choice{least: true, earlier: true}.bindBy)
+	declare("arg_max_null(x, key)", "As arg_max, but the value may be null.", 2, 2, choice{earlier: true}.bindBy)
 }
 
 // choice is an aggregate that gives the first argument of one row: that with the greatest key.
@@ -42,13 +48,13 @@ func bindEnd(first bool) func(Call) (*Bound, error) {
 	}
 }
 
-func bindBy(least bool) func(Call) (*Bound, error) {
-	return func(call Call) (*Bound, error) {
-		if len(call.Order) > 0 {
-			return nil, sqlerr.New(sqlerr.Query, "%s takes no ORDER BY", call.Name).WithHint("make its key a struct of several values")
-		}
-		return choice{by: 1, least: least, ignoreNulls: call.IgnoreNulls}.bind(call), nil
+// bindBy binds a choice whose key is the second argument.
+func (c choice) bindBy(call Call) (*Bound, error) {
+	if len(call.Order) > 0 {
+		return nil, sqlerr.New(sqlerr.Query, "%s takes no ORDER BY", call.Name).WithHint("make its key a struct of several values")
 	}
+	c.by, c.ignoreNulls = 1, c.ignoreNulls || call.IgnoreNulls
+	return c.bind(call), nil
 }
 
 func (c choice) bind(call Call) *Bound {

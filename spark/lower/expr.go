@@ -40,14 +40,19 @@ var (
 	// sparkNames maps the names that other engines use to Spark's.
 	sparkNames = map[string]string{
 		"quantile_cont": "percentile", "list": "collect_list", "arg_min": "min_by", "argmin": "min_by",
-		"arg_max": "max_by", "argmax": "max_by", "kurtosis_pop": "kurtosis",
+		"arg_max": "max_by", "argmax": "max_by", "arg_min_null": "min_by", "arg_max_null": "max_by", "kurtosis_pop": "kurtosis",
 	}
-	localFunctions = setOf("ema fill session_id")
+	// skipsNullValues are those that, unlike min_by and max_by, pass over a row whose value is null.
+	skipsNullValues = setOf("arg_min argmin arg_max argmax")
+	localFunctions  = setOf("ema fill session_id")
 )
 
 func (l *lowering) call(original *ast.Call) ast.Expr {
 	c := *original
 	c.Name, c.Args = strings.ToLower(c.Name), slices.Clone(c.Args)
+	if skipsNullValues[c.Name] && len(c.Args) == 2 {
+		c.Args[1] = call("nvl2", c.Args[0], c.Args[1], null(&c))
+	}
 	if renamed, ok := sparkNames[c.Name]; ok {
 		c.Name = renamed
 	}

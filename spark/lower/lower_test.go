@@ -45,6 +45,7 @@ func TestLowering(t *testing.T) {
 		},
 		{"CREATE TEMP TABLE c AS SELECT * FROM t", "CACHE TABLE c AS SELECT * FROM t"},
 		{"CREATE TABLE t (a CHAR(3), b ARRAY<VARCHAR(3)>)", "CREATE TABLE t (a VARCHAR(3), b ARRAY<STRING>)"},
+		{"SELECT arg_min(x, k) a, arg_max_null(x, k) b FROM t", "SELECT min_by(x, nvl2(x, k, NULL)) AS a, max_by(x, k) AS b FROM t"},
 		{"DELETE FROM t", "TRUNCATE TABLE t"},
 	} {
 		got, err := statement(t, c.sql).SQL()
