@@ -27,7 +27,7 @@ func (b *binder) bindCall(s *scope, call *ast.Call) (plan.Expr, error) {
 		if name == "grouping" || name == "grouping_id" {
 			return b.bindGroupingCall(s, call, name)
 		}
-		if isRowID(call) {
+		if name == "monotonically_increasing_id" {
 			return b.bindRowID(s, call)
 		}
 		if call.IsTimeWindow() {

@@ -120,7 +120,7 @@ func (b *binder) groupByAll(s *scope) error {
 	isLate := func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.Call:
-			return node.Over != nil || isRowID(node)
+			return node.Over != nil
 		case *ast.Name:
 			found, _, _ := s.from.resolve(node)
 			return found == nil && late[strings.ToLower(node.Parts[0])]

@@ -1,14 +1,10 @@
 package planner
 
 import (
-	"strings"
-
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/parser/ast"
 	"github.com/winsql/winsql/planner/plan"
 )
-
-func isRowID(call *ast.Call) bool { return strings.EqualFold(call.Name, "monotonically_increasing_id") }
 
 // bindRowID binds monotonically_increasing_id() as a window call, which gives the same numbers on any
 // number of threads.
