@@ -55,13 +55,18 @@ func (b *binder) selectByOrdinal(at ast.Node, from *relation, exprs []ast.Expr) 
 
 // withColumn returns input with one more column, which holds e. Its operands are columns of input.
 func (b *binder) withColumn(input plan.Node, e ast.Expr, operands []*plan.Column) (plan.Node, *plan.Column, error) {
-	from := &relation{node: input}
+	from, hadName := &relation{node: input}, plan.ColumnSet{}
 	for _, column := range slices.Concat(operands, input.Columns()) {
-		from.fields = append(from.fields, field{column: column})
+		from.fields, hadName[column] = append(from.fields, field{column: column}), column.Name != ""
 	}
 	result, err := b.selectByOrdinal(e, from, append(ordinalRefs(e, len(operands), len(from.fields)), e))
 	if err != nil {
 		return nil, nil, err
+	}
+	for _, f := range result.fields {
+		if f.column.Name == f.name && !hadName[f.column] { // made-up text would only confuse EXPLAIN
+			f.column.Name = ""
+		}
 	}
 	return result.node, result.fields[len(result.fields)-1].column, nil
 }
