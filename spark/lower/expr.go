@@ -2,6 +2,7 @@ package lower
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/winsql/winsql/parser/ast"
@@ -62,6 +63,12 @@ func (l *lowering) call(original *ast.Call) ast.Expr {
 	case (c.Name == "timestampadd" || c.Name == "timestampdiff") && len(c.Args) == 3:
 		if unit, ok := c.Args[0].(*ast.Literal); ok {
 			c.Args[0] = name(strings.TrimSuffix(strings.ToUpper(unit.Text), "S"))
+		}
+	case c.IsTimeWindow():
+		for i, arg := range c.Args {
+			if length, ok := arg.(*ast.Interval); ok && length.From >= ast.Day { // Spark takes only text
+				c.Args[i] = text(strconv.FormatInt(length.Amount, 10) + " microseconds")
+			}
 		}
 	case c.Name == "count" && len(c.Args) == 0:
 		c.Args = []ast.Expr{&ast.Star{}}

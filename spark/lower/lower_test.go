@@ -46,6 +46,7 @@ func TestLowering(t *testing.T) {
 		{"CREATE TEMP TABLE c AS SELECT * FROM t", "CACHE TABLE c AS SELECT * FROM t"},
 		{"CREATE TABLE t (a CHAR(3), b ARRAY<VARCHAR(3)>)", "CREATE TABLE t (a VARCHAR(3), b ARRAY<STRING>)"},
 		{"SELECT arg_min(x, k) a, arg_max_null(x, k) b FROM t", "SELECT min_by(x, nvl2(x, k, NULL)) AS a, max_by(x, k) AS b FROM t"},
+		{"SELECT window(d, INTERVAL 2 SECONDS, '1 second') FROM t", "SELECT window(d, '2000000 microseconds', '1 second') AS window FROM t"},
 		{"DELETE FROM t", "TRUNCATE TABLE t"},
 	} {
 		got, err := statement(t, c.sql).SQL()
