@@ -27,7 +27,12 @@ func (p *parser) values(cell func(*parser)) (*ast.Values, carrier) {
 	p.list(func() {
 		row := make([]ast.Expr, 0, width)
 		if p.atRow() {
-			p.bracketed(func() { c.element(&row, cell) })
+			p.bracketed(func() {
+				// As in Spark, the cells of a row of several take aliases, which name nothing.
+				if c.element(&row, cell); p.at("AS") && (len(row) > 1 || p.key(2) == ",") {
+					p.alias()
+				}
+			})
 		} else {
 			c.element(&row, cell)
 		}
