@@ -5,15 +5,14 @@ import (
 	"slices"
 	"sync"
 	"unsafe"
+
+	"github.com/winsql/winsql/internal/hugepage"
 )
 
 // Fresh memory costs a page fault and a clearing before its first use, which for a sort is as much
 // as moving the rows. So large buffers are recycled; the garbage collector frees those that lie idle.
 
-const (
-	pooledWords   = 1 << 12 // the fewest worth recycling
-	hugePageWords = 2 << 20 / 8
-)
+const pooledWords = 1 << 12 // the fewest worth recycling
 
 // sizeClasses has four sizes to each doubling.
 var sizeClasses [4 * 64]sync.Pool
@@ -33,11 +32,7 @@ func Words(n int) []int64 {
 	if first, ok := sizeClasses[class].Get().(*int64); ok {
 		return unsafe.Slice(first, size)[:n]
 	}
-	words := make([]int64, size)
-	if size >= hugePageWords {
-		preferHugePages(words)
-	}
-	return words[:n]
+	return hugepage.Make[int64](size)[:n]
 }
 
 // Recycle takes back a result of Words, to which nothing may refer any more.

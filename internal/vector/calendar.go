@@ -16,21 +16,22 @@ const (
 )
 
 // FloorDiv divides by a positive number, rounding down.
-func FloorDiv(a, b int64) int64 { return a/b + (a%b)>>63 }
+func FloorDiv(a, b int64) int64 { return int64(uint64(a^a>>63)/uint64(b)) ^ a>>63 }
 
 // FloorMod returns the remainder of FloorDiv, which is never negative.
 func FloorMod(a, b int64) int64 { return a - FloorDiv(a, b)*b }
 
 // Civil returns the year, month and day of a DATE.
 func Civil(days int64) (year, month, day int) {
-	days += epochInEras
-	era := FloorDiv(days, daysPerEra)
-	dayOfEra := uint32(days - era*daysPerEra)
-	yearOfEra := (dayOfEra - dayOfEra/1460 + dayOfEra/36524 - dayOfEra/146096) / 365
-	dayOfYear := dayOfEra - (365*yearOfEra + yearOfEra/4 - yearOfEra/100)
-	fromMarch := (5*dayOfYear + 2) / 153
-	early := int(Bit(fromMarch >= 10))
-	return int(yearOfEra) + int(era)*400 + early, int(fromMarch) + 3 - 12*early, int(dayOfYear-(153*fromMarch+2)/5) + 1
+	// The method of Neri and Schneider. Counting from far in the past makes every division unsigned.
+	const pastEras = 1 << 24
+	quarterDays := 4*uint64(days+epochInEras+pastEras*daysPerEra) + 3
+	century := quarterDays / daysPerEra
+	years := ((quarterDays - century*daysPerEra) | 3) * 2939745 // of the century, with 32 bits of fraction
+	dayOfYear := uint32(years) / (4 * 2939745)
+	months := 2141*dayOfYear + 197913 // from March as 3, with 16 bits of fraction
+	early := int(Bit(dayOfYear >= 306))
+	return int(100*century+years>>32) - 400*pastEras + early, int(months>>16) - 12*early, int(months&0xFFFF/2141) + 1
 }
 
 // Days returns the DATE of a year, a month from 1 to 12 and a day. It does not check the day.

@@ -2,9 +2,10 @@ package vector
 
 import (
 	"hash/maphash"
-	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/winsql/winsql/internal/hugepage"
 )
 
 // Dictionary gives each distinct text a code. It only grows, so a code stays valid for ever, and it
@@ -79,7 +80,8 @@ func (d *Dictionary) touch(hashes []uint64) (sum byte) {
 	}
 	var codes [64]uint32
 	for i, hash := range hashes {
-		codes[i] = max(uint32(d.slots[int(hash>>32)&(len(d.slots)-1)]), 1) - 1
+		entry := d.slots[int(hash>>32)&(len(d.slots)-1)]
+		codes[i] = max(uint32(entry)*uint32(Bit(entry>>32 == hash>>32)), 1) - 1
 	}
 	for _, code := range codes[:len(hashes)] {
 		if text := d.values[code]; text != "" {
@@ -136,7 +138,8 @@ func (d *Dictionary) add(text string) int64 {
 
 func (d *Dictionary) grow() {
 	old := d.slots
-	d.slots = make([]uint64, max(16, 2*len(old)))
+	d.values = hugepage.Grow(d.values, 8)
+	d.slots = hugepage.Make[uint64](max(16, 2*len(old)))
 	mask := len(d.slots) - 1
 	for _, entry := range old {
 		if entry == 0 {
@@ -148,33 +151,4 @@ func (d *Dictionary) grow() {
 		}
 		d.slots[slot] = entry
 	}
-}
-
-// Arena makes many small strings with few allocations. Its zero value is ready, and it must not be
-// copied. It never reuses memory, so its strings stay valid for ever.
-type Arena struct{ block strings.Builder }
-
-const maxArenaBlock = 64 << 10
-
-// String returns a string with a copy of text.
-func (a *Arena) String(text []byte) string {
-	start := a.reserve(len(text))
-	a.block.Write(text)
-	return a.block.String()[start:]
-}
-
-// Clone returns a copy of text.
-func (a *Arena) Clone(text string) string {
-	start := a.reserve(len(text))
-	a.block.WriteString(text)
-	return a.block.String()[start:]
-}
-
-func (a *Arena) reserve(n int) (start int) {
-	if a.block.Cap()-a.block.Len() < n {
-		size := max(n, min(2*a.block.Cap(), maxArenaBlock), 64)
-		a.block.Reset()
-		a.block.Grow(size)
-	}
-	return a.block.Len()
 }

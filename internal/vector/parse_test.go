@@ -11,7 +11,7 @@ import (
 )
 
 func TestCalendarAgreesWithPackageTime(t *testing.T) {
-	for days := int64(-800_000); days < 3_000_000; days += 13 {
+	for days := int64(math.MinInt32); days <= math.MaxInt32; days += 1 + max(days, -days)/20_000 {
 		year, month, day := Civil(days)
 		wantYear, wantMonth, wantDay := time.Unix(days*86400, 0).UTC().Date()
 		if year != wantYear || month != int(wantMonth) || day != wantDay || Days(year, month, day) != days {

@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
+
+	"github.com/winsql/winsql/internal/hugepage"
 )
 
 // Wide is the unscaled value of a decimal of more than 18 digits.
@@ -118,7 +120,7 @@ func resized[T any](s []T, n int) []T {
 		return s[:n]
 	}
 	if cap(s) == 0 {
-		return make([]T, n)
+		return hugepage.Make[T](n)
 	}
 	return make([]T, n, n+n/4) // it is being reused, and may be again
 }
