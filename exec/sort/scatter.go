@@ -137,6 +137,9 @@ func (w *scatterer) inPlace(stripe []*chunk) (fragments []fragment) {
 		const stretches = 4 // allowed in a chunk, on average
 		for lo := 0; lo < c.rows; {
 			hi := lo + 1
+			if len(w.router.buckets) == 1 {
+				hi = c.rows
+			}
 			for hi < c.rows && targets[hi] == targets[lo] {
 				hi++
 			}

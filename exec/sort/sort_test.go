@@ -54,6 +54,17 @@ func TestCacheSortAgreesWithStableSort(t *testing.T) {
 		if !slices.Equal(got.Rows, want) || got.Tied != tied || got.Moved == slices.IsSorted(want) {
 			t.Fatalf("seed %d: wrong order, or Tied is %v and Moved is %v", seed, got.Tied, got.Moved)
 		}
+		for k := range len(keys) + 1 {
+			var starts order.Runs
+			for i := range want {
+				if i == 0 || compareRows(keys[:k], want[i-1], want[i]) != 0 {
+					starts = append(starts, int32(i))
+				}
+			}
+			if found, ok := got.AppendStarts(nil, k); ok && !slices.Equal(found, starts) {
+				t.Fatalf("seed %d: the runs of %d keys start at %v, not %v", seed, k, found, starts)
+			}
+		}
 	}
 }
 

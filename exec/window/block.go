@@ -57,6 +57,10 @@ func (b *Block) Runs(keys int) order.Runs {
 			runs[i] = int32(i)
 		}
 	default:
+		var known bool
+		if runs, known = b.sorted.AppendStarts(runs, keys); known {
+			break
+		}
 		const rowsAtOnce = 1 << 14
 		varying := b.keys[min(keys, b.sorted.Same):keys]
 		for lo := 0; lo < b.Len; lo += rowsAtOnce {

@@ -2,6 +2,7 @@ package order
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
@@ -30,6 +31,33 @@ func (r Runs) Each(lo, hi int, do func(start, end, from, to int)) {
 		do(int(r[run]), end, lo, min(hi, end))
 		lo = end
 	}
+}
+
+// AppendStarts adds to runs each position at which a run of rows that tie on the first keys starts.
+// It reports false if the sort has left too little of those keys to tell.
+func (s *Sorted) AppendStarts(runs Runs, keys int) (_ Runs, ok bool) {
+	if keys == 0 || keys > len(s.widths) {
+		return runs, false
+	}
+	packed, width := s.packed, s.widths[keys-1]
+	below := ^uint64(0) >> width
+	// Where runs must be long, searching for their ends is quicker than looking at every row.
+	const longRunBits = 6
+	if len(packed)>>(width+longRunBits) > 0 {
+		for at := 0; at < len(packed); {
+			runs = append(runs, int32(at))
+			first := packed[at]
+			at += sort.Search(len(packed)-at, func(i int) bool { return packed[at+i]^first > below })
+		}
+		return runs, true
+	}
+	count := len(runs) + 1
+	runs = slices.Grow(append(runs, 0), len(packed))[:count+len(packed)]
+	for i := 1; i < len(packed); i++ {
+		runs[count] = int32(i)
+		count += int(vector.Bit(packed[i]^packed[i-1] > below))
+	}
+	return runs[:count], true
 }
 
 // RunFinder finds runs, reusing its buffers. Its zero value is ready.

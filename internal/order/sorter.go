@@ -36,7 +36,7 @@ type Sorter struct {
 	nulls         []bool
 	counts        []uint32
 	moved, tied   bool
-	leading       int
+	widths        []uint
 }
 
 // Sorted is an order of rows.
@@ -45,6 +45,9 @@ type Sorted struct {
 	Moved bool    // not all rows are where they were
 	Tied  bool    // some rows are equal on all keys
 	Same  int     // how many keys, from the first, are known to have one value
+
+	packed []uint64 // at each position, if the order comes from a Sorter
+	widths []uint   // for each key that packed has in full, the top bits that end with it
 }
 
 // Sort orders n rows by keys. The result is valid until the next call.
@@ -57,16 +60,20 @@ func (s *Sorter) Sort(keys []Key, n int) Sorted {
 		}
 	}
 	s.rows, s.packed, s.spare = memory.Sized(s.rows, n), memory.Sized(s.packed, n), memory.Sized(s.spare, n)
-	s.moved, s.tied, s.leading = false, false, 0
-	if n <= smallRun {
+	s.moved, s.tied, s.widths = false, false, s.widths[:0]
+	if n <= smallRun || len(keys) == 0 {
 		for i := range s.rows {
 			s.rows[i] = int32(i)
 		}
-		s.insertionSort(s.rows, 0)
+		s.insertionSort(s.rows[:min(n, smallRun)], 0) // without keys, it only notes the tie
 	} else {
 		s.sortRun(0, n, 0, true)
 	}
-	return Sorted{s.rows, s.moved, s.tied, s.leading}
+	same := 0
+	for same < len(s.widths) && s.widths[same] == 0 {
+		same++
+	}
+	return Sorted{s.rows, s.moved, s.tied, same, s.packed, s.widths}
 }
 
 // Shared sorts more rows than fit in a cache, on several threads, and can be canceled.
@@ -116,7 +123,11 @@ func (s *Sorter) sortRun(lo, hi, first int, all bool) {
 			end++
 		}
 		if end-start > smallRun {
+			shared := packed[start]
 			s.sortRun(lo+start, lo+end, next, false)
+			for i := start; all && i < end; i++ {
+				packed[i] = shared // Sorted.Runs reads it
+			}
 		} else if end-start > 1 {
 			s.insertionSort(rows[start:end], next)
 		}
@@ -127,8 +138,10 @@ func (s *Sorter) sortRun(lo, hi, first int, all bool) {
 // pack fills packed from its top bit with the keys from first on, for rows or, if that is nil, for
 // all rows. It returns the bits used and the first key that is not there in full.
 func (s *Sorter) pack(packed []uint64, rows []int32, first int, rowBits uint) (used uint, next int) {
-	for i := range packed {
-		packed[i] = uint64(i)
+	if rows == nil {
+		for i := range packed {
+			packed[i] = uint64(i)
+		}
 	}
 	for i, row := range rows {
 		packed[i] = uint64(row)
@@ -139,7 +152,7 @@ func (s *Sorter) pack(packed []uint64, rows []int32, first int, rowBits uint) (u
 		words, nulls, exact := s.load(key.Values, rows, len(packed))
 		least, most := vector.WordRange(words, nulls)
 		if least > most {
-			continue
+			least, most, nulls, exact = 0, 0, nil, true // all are null
 		}
 		if nulls != nil {
 			used++
@@ -155,8 +168,8 @@ func (s *Sorter) pack(packed []uint64, rows []int32, first int, rowBits uint) (u
 		if taken < width || !exact {
 			break
 		}
-		if rows == nil && used == 0 {
-			s.leading = next + 1
+		if rows == nil {
+			s.widths = append(s.widths, used)
 		}
 	}
 	return used, next
