@@ -197,9 +197,7 @@ func (e *logicalEvaluator) evaluate(batch *vector.Batch) (*vector.Vector, error)
 			break
 		}
 		e.out.AddNulls(values)
-		for i, word := range values.Words[:len(settled)] {
-			settled[i] |= vector.Bit(word == e.decisive) & vector.Bit(!values.IsNull(i))
-		}
+		settle(settled, values, e.decisive)
 	}
 	for i := range e.out.Nulls {
 		e.out.Nulls[i] = vector.Bit(e.out.Nulls[i])&^settled[i] != 0
@@ -208,6 +206,19 @@ func (e *logicalEvaluator) evaluate(batch *vector.Batch) (*vector.Vector, error)
 		settled[i] ^= 1 - e.decisive
 	}
 	return &e.out, nil
+}
+
+func settle(settled []int64, values *vector.Vector, decisive int64) {
+	words, flip := values.Words[:len(settled)], 1-decisive
+	if values.Nulls == nil {
+		for i, word := range words {
+			settled[i] |= (word ^ flip) & 1
+		}
+		return
+	}
+	for i, null := range values.Nulls[:len(settled)] {
+		settled[i] |= (words[i] ^ flip) & vector.Bit(!null)
+	}
 }
 
 // evaluateOpen evaluates arg for at least the rows that are not settled, or returns nil if all are.

@@ -2,7 +2,6 @@ package function
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -191,8 +190,8 @@ func multiplyWords(a, b, out []int64) bool {
 
 // multiplyWord returns x * y, and a word that is zero unless that overflowed.
 func multiplyWord(x, y int64) (product, excess int64) {
-	high, low := bits.Mul64(uint64(x), uint64(y))
-	return int64(low), (int64(high) - x>>63&y - y>>63&x) ^ int64(low)>>63
+	wide := wideProduct(x, y)
+	return int64(wide.LowBits()), wide.HighBits() ^ int64(wide.LowBits())>>63
 }
 
 func divideWords(a, b, out []int64) bool {
@@ -224,6 +223,7 @@ func modulusWords(a, b, out []int64) bool {
 	return failed
 }
 
+//go:noinline
 func floatLoop(loop func(a, b, out []float64)) code {
 	return whole(func(args []*vector.Vector, out *vector.Vector) {
 		loop(args[0].Floats(), args[1].Floats(), out.Floats())
@@ -239,6 +239,7 @@ func divideFloats(a, b, out []float64) bool {
 	return failed != 0
 }
 
+//go:noinline
 func floatRemainder(positive bool) code {
 	return perRow(func(r row) (float64, error) {
 		rest := math.Mod(r.float(0), r.float(1))

@@ -100,6 +100,8 @@ func bindSize(call Call) (*Bound, error) {
 }
 
 // picking binds a function that gives one element of its first argument, by its index from 0.
+//
+//go:noinline
 func picking(pick func(list, row) (int, error)) binder {
 	body := code{kernel: func(args []*vector.Vector, out *vector.Vector) error {
 		rows := slices.Repeat([]int32{-1}, out.Len())
@@ -144,6 +146,7 @@ func fromOne(position, size int) (int, error) {
 	return orFail(position-1, position > 0, errPositionZero)
 }
 
+//go:noinline
 func elementFromOne(lenient bool) func(list, row) (int, error) {
 	return func(a list, r row) (int, error) {
 		index, err := fromOne(r.int(1), a.size())

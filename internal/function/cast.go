@@ -69,6 +69,8 @@ func castCode(from, to vector.Type, try bool) (body code, ok bool) {
 var castToText = perRowText(func(buf []byte, r row) ([]byte, error) { return r.args[0].AppendText(buf, r.i), nil })
 
 // convert is the code for a cast that may fail. It builds an error only for the first such row.
+//
+//go:noinline
 func convert(f func(in, out *vector.Vector, i int) (ok bool)) code {
 	return code{kernel: func(args []*vector.Vector, out *vector.Vector) (err error) {
 		for i := range out.Len() {
@@ -213,6 +215,7 @@ func floatWord(f float64) (int64, bool) {
 	return int64(f), math.Abs(f) <= 1<<63
 }
 
+//go:noinline
 func castToDouble(from vector.Type) code {
 	return whole(func(args []*vector.Vector, out *vector.Vector) {
 		in, results := args[0], out.Floats()
@@ -262,11 +265,22 @@ func castTime(from, to vector.Type) (code, bool) {
 	exact := func(t vector.Type) bool { return t.IsInteger() || t.Kind == vector.Decimal }
 	switch {
 	case from.Kind == vector.Timestamp && to.Kind == vector.Date:
-		return each1(dateOf), true
+		return whole(func(args []*vector.Vector, out *vector.Vector) {
+			for i, micros := range args[0].Words {
+				out.Words[i] = dateOf(micros)
+			}
+		}), true
 	case from.Kind == vector.Date && to.Kind == vector.Timestamp:
 		return convert(func(in, out *vector.Vector, i int) (ok bool) {
 			out.Words[i], ok = vector.MakeTimestamp(in.Words[i], 0)
 			return ok
+		}).orQuickly(func(args []*vector.Vector, out *vector.Vector) bool {
+			var lost int64
+			for i, days := range args[0].Words {
+				micros, excess := multiplyWord(days, vector.MicrosPerDay)
+				out.Words[i], lost = micros, lost|excess
+			}
+			return lost == 0
 		}), true
 	case from.Kind == vector.Interval && to.Kind == vector.Interval:
 		return each1(func(amount int64) int64 { return amount - amount%granule(to) }), from.CountsMonths() == to.CountsMonths()

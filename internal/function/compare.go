@@ -191,6 +191,8 @@ func bindNotDistinct(call Call) (*Bound, error) {
 }
 
 // extreme binds greatest or least: a later argument replaces the best so far where it wins.
+//
+//go:noinline
 func extreme(wins comparison) binder {
 	body := whole(func(args []*vector.Vector, out *vector.Vector) {
 		n := out.Len()

@@ -196,6 +196,7 @@ func sinceEpoch(unit int64) binder {
 	return takes(timestampType).gives(longType, each1(func(micros int64) int64 { return vector.FloorDiv(micros, unit) }))
 }
 
+//go:noinline
 func afterEpoch(unit int64) binder {
 	return takes(longType).gives(timestampType, perRow(func(r row) (int64, error) {
 		micros, excess := multiplyWord(r.word(0), unit)
@@ -216,6 +217,7 @@ func zoneNamed(name string) (vector.Zone, error) {
 
 func toLocal(zone vector.Zone, instant int64) int64 { return instant + zone.Offset(instant) }
 
+//go:noinline
 func inZone(f func(vector.Zone, int64) int64) binder {
 	return takes(timestampType, textType).givesFresh(timestampType, func() code {
 		lookup := remember(zoneNamed)

@@ -2,6 +2,7 @@ package function
 
 import (
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/winsql/winsql/internal/sqlerr"
@@ -12,16 +13,16 @@ func init() {
 	register("Dates and times",
 		define("extract(field, x)", "A field, such as YEAR, DOW or SECOND, of a date, timestamp or interval; also extract(field FROM x).",
 			bindExtract).alias("date_part", "datepart"),
-		define("year(date)", "The year.", ofDate(yearOf)),
-		define("quarter(date)", "The quarter, from 1 to 4.", ofDate(quarterOf)),
-		define("month(date)", "The month, from 1 to 12.", ofDate(monthOf)),
-		define("day(date)", "The day of the month.", ofDate(dayOf)).alias("dayofmonth"),
-		define("dayofyear(date)", "The day of the year, from 1.", ofDate(dayOfYear)),
-		define("dayofweek(date)", "The day of the week, from Sunday as 1.", ofDate(dayOfWeek)),
+		define("year(date)", "The year.", bindYear),
+		define("quarter(date)", "The quarter, from 1 to 4.", bindQuarter),
+		define("month(date)", "The month, from 1 to 12.", bindMonth),
+		define("day(date)", "The day of the month.", bindDay).alias("dayofmonth"),
+		define("dayofyear(date)", "The day of the year, from 1.", bindDayOfYear),
+		define("dayofweek(date)", "The day of the week, from Sunday as 1.", bindDayOfWeek),
 		define("weekday(date)", "The day of the week, from Monday as 0.", ofDate(weekday)),
-		define("isodow(date)", "The day of the week, from Monday as 1.", ofDate(isoWeekday)),
-		define("weekofyear(date)", "The ISO week, from 1 to 53.", ofDate(isoWeek)).alias("week"),
-		define("isoyear(date)", "The year to which the ISO week belongs.", ofDate(isoYear)),
+		define("isodow(date)", "The day of the week, from Monday as 1.", bindISOWeekday),
+		define("weekofyear(date)", "The ISO week, from 1 to 53.", bindISOWeek).alias("week"),
+		define("isoyear(date)", "The year to which the ISO week belongs.", bindISOYear),
 		define("hour(t)", "The hour, from 0 to 23.", ofTime(hourOf)),
 		define("minute(t)", "The minute, from 0 to 59.", ofTime(minuteOf)),
 		define("second(t)", "The whole second, from 0 to 59.", ofTime(secondOf)),
@@ -32,8 +33,49 @@ func init() {
 	)
 }
 
-func ofDate(f func(days int64) int64) binder   { return takes(dateType).gives(intType, each1(f)) }
+// A function and its field of extract share a table.
+var (
+	bindYear       = ofDate(yearOf)
+	bindQuarter    = ofDate(quarterOf)
+	bindMonth      = ofDate(monthOf)
+	bindDay        = ofDate(dayOf)
+	bindDayOfYear  = ofDate(dayOfYear)
+	bindDayOfWeek  = ofDate(dayOfWeek)
+	bindISOWeekday = ofDate(isoWeekday)
+	bindISOWeek    = ofDate(isoWeek)
+	bindISOYear    = ofDate(isoYear)
+)
+
+func ofDate(f func(days int64) int64) binder   { return takes(dateType).gives(intType, byDay(f)) }
 func ofTime(f func(micros int64) int64) binder { return takes(timestampType).gives(intType, each1(f)) }
+
+// byDay is each1 for a function of a DATE. A large batch looks the days of 1970 to 2059 up in a table.
+//
+//go:noinline
+func byDay(f func(days int64) int64) code {
+	const tableDays, tableFrom = 1 << 15, 1024
+	table := sync.OnceValue(func() []int16 {
+		results := make([]int16, tableDays)
+		for days := range results {
+			results[days] = int16(f(int64(days)))
+		}
+		return results
+	})
+	return whole(func(args []*vector.Vector, out *vector.Vector) {
+		var known []int16
+		if out.Len() >= tableFrom {
+			known = table()
+		}
+		results := out.Words
+		for i, days := range args[0].Words[:len(results)] {
+			if uint64(days) < uint64(len(known)) {
+				results[i] = int64(known[days])
+			} else {
+				results[i] = f(days)
+			}
+		}
+	})
+}
 
 func yearOf(days int64) int64 {
 	year, _, _ := vector.Civil(days)
@@ -111,23 +153,23 @@ func unitNamed(name string) (vector.Unit, bool) {
 func timeField(name string) binder {
 	if unit, ok := unitNamed(name); ok {
 		return [...]binder{
-			ofDate(yearOf), ofDate(monthOf), ofDate(dayOf), ofTime(hourOf), ofTime(minuteOf),
+			bindYear, bindMonth, bindDay, ofTime(hourOf), ofTime(minuteOf),
 			takes(timestampType).gives(exactSecondType, each1(microsOfMinute)),
 		}[unit]
 	}
 	switch name {
 	case "yearofweek", "isoyear":
-		return ofDate(isoYear)
+		return bindISOYear
 	case "quarter", "qtr":
-		return ofDate(quarterOf)
+		return bindQuarter
 	case "week", "w", "weeks":
-		return ofDate(isoWeek)
+		return bindISOWeek
 	case "dayofweek", "dow":
-		return ofDate(dayOfWeek)
+		return bindDayOfWeek
 	case "dayofweek_iso", "dow_iso", "isodow":
-		return ofDate(isoWeekday)
+		return bindISOWeekday
 	case "doy", "dayofyear":
-		return ofDate(dayOfYear)
+		return bindDayOfYear
 	case "millisecond", "milliseconds":
 		return ofTime(func(micros int64) int64 { return microsOfMinute(micros) / 1000 })
 	case "microsecond", "microseconds":

@@ -51,6 +51,8 @@ func printing(syntax patternSyntax, unit int64) code {
 
 // reading binds a function that reads text by a pattern and gives a count of units since 1970. A
 // date or a timestamp needs no reading.
+//
+//go:noinline
 func reading(syntax patternSyntax, result vector.Type, unit int64) binder {
 	return func(call Call) (*Bound, error) {
 		if call.Args[0].Type.IsTemporal() {

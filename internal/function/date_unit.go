@@ -44,13 +44,19 @@ func (p period) floor(micros int64) int64 {
 		const monday = 10959 * vector.MicrosPerDay
 		return micros - vector.FloorMod(micros-monday, p.micros)
 	}
-	year, month, _ := vector.Civil(dateOf(micros))
+	days := dateOf(micros)
+	year, month, day := vector.Civil(days)
+	if p.months == 1 {
+		return (days - int64(day) + 1) * vector.MicrosPerDay
+	}
 	months := int64(year*12 + month - 1)
 	months -= vector.FloorMod(months-2000*12, p.months)
 	return vector.Days(int(vector.FloorDiv(months, 12)), int(vector.FloorMod(months, 12))+1, 1) * vector.MicrosPerDay
 }
 
 // truncating is the code for a function of a unit's name and a time.
+//
+//go:noinline
 func truncating(unit, time int, f func(period, int64) (int64, bool)) code {
 	return whole(func(args []*vector.Vector, out *vector.Vector) {
 		var name string

@@ -7,6 +7,10 @@ package function
 
 import (
 	"math/big"
+	"math/bits"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -59,6 +63,14 @@ func decimalSum(sign int64) func(a, b vector.Type) (vector.Type, code) {
 			sum := r.alignedBig(1, scale)
 			return rescaleBig(sum.Mul(sum, big.NewInt(sign)).Add(sum, r.alignedBig(0, scale)), scale, result)
 		})
+		if int(result.Scale) == scale && scale <= vector.MaxWordPrecision {
+			aFactor, bFactor := vector.Pow10[scale-int(a.Scale)], sign*vector.Pow10[scale-int(b.Scale)]
+			body = body.orQuickly(onWords(func(x, y []int64, sums []vector.Wide) {
+				for i := range sums {
+					sums[i] = wideProduct(x[i], aFactor).Add(wideProduct(y[i], bFactor))
+				}
+			}))
+		}
 		body.neverFails = precision <= vector.MaxPrecision
 		return result, body
 	}
@@ -78,8 +90,53 @@ func decimalProduct(a, b vector.Type) (vector.Type, code) {
 		product := r.unscaled(0).BigInt()
 		return rescaleBig(product.Mul(product, r.unscaled(1).BigInt()), scale, result)
 	})
+	if int(result.Scale) == scale {
+		body = body.orQuickly(onWords(multiplyToWides))
+	}
 	body.neverFails = precision <= vector.MaxPrecision
 	return result, body
+}
+
+// onWords runs a loop for as long as both operands fit in words, as those of wide types mostly do. The
+// product of two words is below 10^38, so its results need no check.
+//
+//go:noinline
+func onWords(loop func(x, y []int64, out []vector.Wide)) func([]*vector.Vector, *vector.Vector) bool {
+	return func(args []*vector.Vector, out *vector.Vector) bool {
+		const blockRows = 256
+		var narrowed [2][]int64
+		for lo := 0; lo < out.Len(); lo += blockRows {
+			hi, lost := min(out.Len(), lo+blockRows), int64(0)
+			for a, arg := range args[:2] {
+				if arg.InWords() {
+					narrowed[a] = arg.Words[lo:hi]
+					continue
+				}
+				words := slices.Grow(narrowed[a][:0], hi-lo)[:hi-lo]
+				for i, wide := range arg.Wides[lo:hi] {
+					words[i], lost = int64(wide.LowBits()), lost|(wide.HighBits()^int64(wide.LowBits())>>63)
+				}
+				narrowed[a] = words
+			}
+			if lost != 0 {
+				return false
+			}
+			loop(narrowed[0], narrowed[1], out.Wides[lo:hi])
+		}
+		return true
+	}
+}
+
+func wideProduct(x, y int64) vector.Wide {
+	high, low := bits.Mul64(uint64(x), uint64(y))
+	return decimal128.New(int64(high)-x>>63&y-y>>63&x, low)
+}
+
+func multiplyToWides(x, y []int64, products []vector.Wide) {
+	x, y = x[:len(products)], y[:len(products)]
+	for i := range products {
+		products[i] = wideProduct(x[i], y[i])
+	}
 }
 
 var multiplyShortDecimals = whole(func(args []*vector.Vector, out *vector.Vector) {
@@ -120,6 +177,7 @@ func divideAligned(r row, scale int) (quotient, rest vector.Wide, err error) {
 	return quotient, rest, err
 }
 
+//go:noinline
 func decimalRemainder(positive bool) func(a, b vector.Type) (vector.Type, code) {
 	return func(a, b vector.Type) (vector.Type, code) {
 		scale := int(max(a.Scale, b.Scale))

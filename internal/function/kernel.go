@@ -3,6 +3,9 @@ package function
 // Most kernels are made here, from a Go function of one row. They all treat failure alike: the row
 // becomes null, the rest of the batch is computed, and the first error is returned. So the try_
 // form of any function is the same kernel with its error dropped.
+//
+// What makes a kernel says go:noinline. The compiler inlines nothing into the copy of a closure that
+// it makes by inlining, so every row would pay for calls such as IsNull.
 
 import (
 	"errors"
@@ -101,6 +104,8 @@ func whole(f func(args []*vector.Vector, out *vector.Vector)) code {
 }
 
 // each1 is the code for a function of one value that cannot fail.
+//
+//go:noinline
 func each1[A, R vector.Scalar](f func(A) R) code {
 	return whole(func(args []*vector.Vector, out *vector.Vector) {
 		results := vector.Values[R](out)
@@ -113,6 +118,8 @@ func each1[A, R vector.Scalar](f func(A) R) code {
 }
 
 // each2 is the code for a function of two values that cannot fail.
+//
+//go:noinline
 func each2[A, B, R vector.Scalar](f func(A, B) R) code {
 	return whole(func(args []*vector.Vector, out *vector.Vector) {
 		b, results := vector.Values[B](args[1]), vector.Values[R](out)
@@ -168,6 +175,8 @@ func forRows(args []*vector.Vector, out *vector.Vector, f func(row) error) error
 }
 
 // perRow is the code for a function of any arguments, which may fail or return errNull.
+//
+//go:noinline
 func perRow[R vector.Scalar](f func(row) (R, error)) code {
 	return code{kernel: func(args []*vector.Vector, out *vector.Vector) error {
 		results := vector.Values[R](out)
@@ -179,6 +188,8 @@ func perRow[R vector.Scalar](f func(row) (R, error)) code {
 }
 
 // perRowDecimal is perRow for a function that gives an unscaled decimal, whose precision is checked.
+//
+//go:noinline
 func perRowDecimal(f func(row) (vector.Wide, error)) code {
 	return code{kernel: func(args []*vector.Vector, out *vector.Vector) error {
 		return forRows(args, out, func(r row) error {
@@ -193,25 +204,34 @@ func perRowDecimal(f func(row) (vector.Wide, error)) code {
 }
 
 // perRowText is perRow for a function that appends its result to a buffer.
+//
+//go:noinline
 func perRowText(f func(buf []byte, r row) ([]byte, error)) code {
 	return code{kernel: func(args []*vector.Vector, out *vector.Vector) error {
 		var arena vector.Arena
-		var buf []byte
+		var failed failures
 		total := 0
-		return forRows(args, out, func(r row) (err error) {
-			if buf, err = f(buf[:0], r); err != nil {
-				return err
+		for i := range out.Texts {
+			if out.IsNull(i) {
+				continue
 			}
-			if total += len(buf); len(buf) > maxTextBytes || total > maxBatchBytes {
-				return errTextTooLong
+			text, err := f(arena.Spare(), row{args, i})
+			if total += len(text); err == nil && (len(text) > maxTextBytes || total > maxBatchBytes) {
+				err = errTextTooLong
 			}
-			out.Texts[r.i] = arena.String(buf)
-			return nil
-		})
+			if err == nil {
+				out.Texts[i] = arena.String(text)
+			} else if failed.add(out, i, err) {
+				break
+			}
+		}
+		return failed.first
 	}}
 }
 
 // perRowArray is perRow for a function that appends the elements of its result to a vector.
+//
+//go:noinline
 func perRowArray(f func(elements *vector.Vector, r row) error) code {
 	return code{kernel: func(args []*vector.Vector, out *vector.Vector) error {
 		elements := out.Elements()
@@ -229,6 +249,8 @@ func perRowArray(f func(elements *vector.Vector, r row) error) code {
 
 // checked is the code for arithmetic that seldom fails. loop computes every row, null or not, and
 // says only whether any failed; just then are the rows tried one by one.
+//
+//go:noinline
 func checked[T int64 | float64](loop func(a, b, out []T) (failed bool), failure func(b T, result vector.Type) error) code {
 	return code{kernel: func(args []*vector.Vector, out *vector.Vector) error {
 		a, b, results := vector.Values[T](args[0]), vector.Values[T](args[len(args)-1]), vector.Values[T](out)
@@ -242,6 +264,20 @@ func checked[T int64 | float64](loop func(a, b, out []T) (failed bool), failure 
 			return nil
 		})
 	}}
+}
+
+// orQuickly returns c, preceded by a loop for the usual values that reports whether it met no others.
+//
+//go:noinline
+func (c code) orQuickly(loop func(args []*vector.Vector, out *vector.Vector) (done bool)) code {
+	general := c.kernel
+	c.kernel = func(args []*vector.Vector, out *vector.Vector) error {
+		if loop(args, out) {
+			return nil
+		}
+		return general(args, out)
+	}
+	return c
 }
 
 // identity copies its first argument, whose layout is the result's.

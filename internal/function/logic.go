@@ -34,6 +34,7 @@ var negation = whole(func(args []*vector.Vector, out *vector.Vector) {
 	}
 })
 
+//go:noinline
 func truthTest(wanted int64) code {
 	return whole(func(args []*vector.Vector, out *vector.Vector) {
 		for i, word := range args[0].Words {
@@ -43,6 +44,8 @@ func truthTest(wanted int64) code {
 }
 
 // nullTest gives ifNull for a null, and its opposite for a value.
+//
+//go:noinline
 func nullTest(ifNull int64) code {
 	return whole(func(args []*vector.Vector, out *vector.Vector) {
 		results := out.Words

@@ -68,10 +68,13 @@ func init() {
 
 var errLongOverflow = overflow(longType)
 
+//go:noinline
 func real1(f func(float64) float64) binder { return takes(doubleType).gives(doubleType, each1(f)) }
 
+//go:noinline
 func real2(f func(x, y float64) float64) binder { return takes(doubleType).gives(doubleType, each2(f)) }
 
+//go:noinline
 func logarithm(asymptote float64, f func(float64) float64) binder {
 	return takes(doubleType).gives(doubleType, perRow(func(r row) (float64, error) {
 		return orFail(f(r.float(0)), !(r.float(0) <= asymptote), errNull)

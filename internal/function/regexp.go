@@ -136,6 +136,8 @@ func compileSearch(pattern string) (matcher, error) {
 }
 
 // withRegexp gives f the second argument, compiled.
+//
+//go:noinline
 func withRegexp[R any](f func(row, *regexp.Regexp) (R, error)) func(row) (R, error) {
 	compile := remember(compileRegexp)
 	return func(r row) (result R, err error) {

@@ -32,6 +32,7 @@ func roundingOperands(call Call) (t vector.Type, digits int, null bool, err erro
 	return t, int(min(max(value.Word, -maxRoundingDigits), maxRoundingDigits)), value.Null, err
 }
 
+//go:noinline
 func bindRound(mode rounding) binder {
 	return func(call Call) (*Bound, error) {
 		t, digits, null, err := roundingOperands(call)

@@ -2,6 +2,7 @@ package function
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,8 +20,8 @@ func init() {
 		define("len(x)", "The length of text, or the size of an array.", byKind(0, vector.Array, bindSize, bindLength)),
 		define("octet_length(s)", "The number of bytes.", takes(textType).gives(intType, byteLength)).alias("strlen"),
 		define("bit_length(s)", "The number of bits.", takes(textType).gives(intType, each1(func(s string) int64 { return 8 * int64(len(s)) }))),
-		define("upper(s)", "Converts to upper case.", textToText(upper)).alias("ucase"),
-		define("lower(s)", "Converts to lower case.", textToText(lower)).alias("lcase"),
+		define("upper(s)", "Converts to upper case.", changingCase('a', upper)).alias("ucase"),
+		define("lower(s)", "Converts to lower case.", changingCase('A', lower)).alias("lcase"),
 		define("initcap(s)", "Makes the first letter of each word upper case and the others lower case.", textToText(initcap)),
 		define("concat([x, ...])", "Joins texts, or arrays; NULL if any is NULL.", bindConcat),
 		define("concat_ws(separator [, s, ...])", "Joins texts and arrays of text with a separator, skipping NULLs.", bindConcatWith),
@@ -69,17 +70,46 @@ func init() {
 var (
 	byteLength = each1(func(s string) int64 { return int64(len(s)) })
 	bindLength = byKind(0, vector.Binary, takes(binaryType).gives(intType, byteLength),
-		takes(textType).gives(intType, each1(func(s string) int64 { return int64(utf8.RuneCountInString(s)) })))
+		takes(textType).gives(intType, each1(func(s string) int64 { return int64(characters.count(s)) })))
 )
 
 func textToText(f func(string) string) binder { return takes(textType).gives(textType, each1(f)) }
 
 func isASCII(s string) bool {
-	var all byte
-	for i := range len(s) {
-		all |= s[i]
+	var all uint64
+	if len(s) < 8 {
+		for i := range len(s) {
+			all |= uint64(s[i])
+		}
+		return all < utf8.RuneSelf
 	}
-	return all < utf8.RuneSelf
+	for all = binary.LittleEndian.Uint64([]byte(s[len(s)-8:])); len(s) > 8; s = s[8:] {
+		all |= binary.LittleEndian.Uint64([]byte(s[:8]))
+	}
+	return all&0x8080808080808080 == 0
+}
+
+// changingCase binds convert, which changes the case of the 26 ASCII letters from first on, and of others.
+//
+//go:noinline
+func changingCase(first byte, convert func(string) string) binder {
+	return takes(textType).gives(textType, whole(func(args []*vector.Vector, out *vector.Vector) {
+		var arena vector.Arena
+		for i, s := range args[0].Texts {
+			if out.IsNull(i) {
+				continue
+			}
+			if !isASCII(s) {
+				out.Texts[i] = convert(s)
+				continue
+			}
+			changed := append(arena.Spare(), s...)
+			for at, c := range changed {
+				changed[at] = c ^ byte(vector.Bit(c-first < 26))<<5
+			}
+			out.Texts[i] = arena.String(changed)
+		}
+	}))
 }
 
 // upper and lower use the full Unicode mappings, in which one letter may become two.
@@ -123,7 +153,7 @@ func measureOf(call Call) measure {
 func (m measure) valueType() vector.Type { return vector.Kind(m).Type() }
 
 func (m measure) count(s string) int {
-	if m == characters {
+	if m == characters && !isASCII(s) {
 		return utf8.RuneCountInString(s)
 	}
 	return len(s)
@@ -131,7 +161,7 @@ func (m measure) count(s string) int {
 
 // offset returns the number of bytes in the first n units of s.
 func (m measure) offset(s string, n int) int {
-	if n = max(n, 0); m != characters || n >= len(s) {
+	if n = max(n, 0); m != characters || n >= len(s) || isASCII(s[:n]) {
 		return min(n, len(s))
 	}
 	for at := range s {
@@ -154,6 +184,7 @@ func (m measure) substring(s string, position, length int) string {
 
 func (m measure) last(s string, n int) string { return s[m.offset(s, m.count(s)-n):] }
 
+//go:noinline
 func slicing(f func(row, measure) string) binder {
 	return func(call Call) (*Bound, error) {
 		units := measureOf(call)
@@ -179,6 +210,7 @@ func trimming(trim func(s, cutset string) string) binder {
 		takes(textType).gives(textType, each2(func(cutset, s string) string { return trim(s, cutset) })))
 }
 
+//go:noinline
 func padding(left bool) binder {
 	return func(call Call) (*Bound, error) {
 		units, blank := measureOf(call), " "
