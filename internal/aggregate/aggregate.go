@@ -82,6 +82,22 @@ func (r Rows) Slice(lo, hi int) Rows {
 	return slice
 }
 
+// markCounted sets a mark for each row: 1 if it passes the filter and none of columns is null, or else 0.
+func (r Rows) markCounted(marks []int32, columns []*vector.Vector) {
+	for i := range marks {
+		marks[i] = 1
+	}
+	if r.Filter != nil {
+		for i, word := range r.Filter.Words {
+			marks[i] = int32(word)
+		}
+		clearNulls(marks, r.Filter, 0)
+	}
+	for _, column := range columns {
+		clearNulls(marks, column, 0)
+	}
+}
+
 // Groups holds one state for each of a number of groups.
 type Groups interface {
 	// Resize sets the number of groups. Added groups have seen no row.

@@ -2,7 +2,9 @@ package aggregate
 
 import (
 	"cmp"
+	"sync"
 
+	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/sqlerr"
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -59,7 +61,10 @@ func (c choice) bindBy(call Call) (*Bound, error) {
 
 func (c choice) bind(call Call) *Bound {
 	if c.by == byOrder && len(c.order) == 0 {
-		return bindChoice(c, call, func(Rows, int, []int64) {})
+		bound := bindChoice(c, call, func(Rows, int, []int64) {})
+		byStates := bound.NewEvaluator
+		bound.NewEvaluator = func() Evaluator { return &endEvaluator{choice: c, byStates: byStates()} }
+		return bound
 	}
 	if c.by == byOrder {
 		return bindChoice(c, call, c.orderKeys)
@@ -75,7 +80,9 @@ func (c choice) bind(call Call) *Bound {
 		})
 	}
 	return bindChoice(c, call, func(rows Rows, lo int, keys []string) {
-		copy(keys, rows.Args[c.by].Slice(lo, lo+len(keys)).SortableText(new(vector.Vector)).Texts)
+		texts := rows.Args[c.by].Slice(lo, lo+len(keys)).SortableText(new(vector.Vector))
+		texts.FetchText()
+		copy(keys, texts.Texts)
 	})
 }
 
@@ -133,11 +140,14 @@ func bindChoice[K cmp.Ordered](c choice, call Call, keys func(Rows, int, []K)) *
 
 func bindHeld[K cmp.Ordered, T any](c choice, call Call, loadKeys func(Rows, int, []K), hold holder[T]) *Bound {
 	call.Order = nil // the keys honour it
+	keyBuffers := &sync.Pool{New: func() any { return new([]K) }}
 	return Monoid[chosen[K, T]]{
 		Lift: func(rows Rows, lo int, states []chosen[K, T]) {
-			keys, values := make([]K, len(states)), rows.Args[0]
-			loadKeys(rows, lo, keys)
-			for i, key := range keys {
+			buffer, values := keyBuffers.Get().(*[]K), rows.Args[0]
+			defer keyBuffers.Put(buffer)
+			*buffer = memory.Sized(*buffer, len(states))
+			loadKeys(rows, lo, *buffer)
+			for i, key := range *buffer {
 				null := values.IsNull(lo + i)
 				states[i] = chosen[K, T]{key: key, present: !null || !c.ignoreNulls, null: null}
 				if !null {
@@ -149,7 +159,12 @@ func bindHeld[K cmp.Ordered, T any](c choice, call Call, loadKeys func(Rows, int
 			}
 		},
 		Merge: Merging(func(a, b chosen[K, T]) chosen[K, T] {
-			if !b.present || a.present && (a.key == b.key && c.earlier || a.key != b.key && a.key < b.key == c.least) {
+			// One comparison does, with the operands turned so that a tie goes the right way.
+			x, y := a.key, b.key
+			if c.least == c.earlier {
+				x, y = y, x
+			}
+			if !b.present || a.present && x < y != c.earlier {
 				return a
 			}
 			return b

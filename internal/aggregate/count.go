@@ -38,7 +38,7 @@ func bindCount(call Call) (*Bound, error) {
 				copy(states[filled:], states[:filled])
 			}
 		},
-		Merge: counting, Finish: finishWords,
+		Merge: counting, Total: func(rows Rows) int64 { return int64(rows.Len) }, Finish: finishWords,
 	}.Bind(call, call.types(), vector.BigInt.Type()), nil
 }
 

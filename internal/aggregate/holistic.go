@@ -91,19 +91,10 @@ func (e *holisticEvaluator) arguments() []*vector.Vector {
 func (e *holisticEvaluator) countRows() {
 	e.before = memory.Sized(e.before, e.job.Len+1)
 	counts := e.before[1:]
-	for i := range counts {
-		counts[i] = 1
-	}
-	if filter := e.job.Filter; filter != nil {
-		for i, word := range filter.Words {
-			counts[i] = int32(word)
-		}
-		clearNulls(counts, filter, 0)
-	}
-	if !e.seesNulls {
-		for _, arg := range e.arguments() {
-			clearNulls(counts, arg, 0)
-		}
+	if e.seesNulls {
+		e.job.markCounted(counts, nil)
+	} else {
+		e.job.markCounted(counts, e.arguments())
 	}
 	e.before[0] = 0
 	for i := range counts {
@@ -162,9 +153,12 @@ func (e *holisticEvaluator) NewCursor() Cursor {
 
 type holisticCursor struct {
 	*holisticEvaluator
-	tally    tally
-	held     [3]order.Span // the ranges of slots that are in the tally
-	unsorted vector.Vector
+	tally tally
+	held  [3]order.Span // the ranges of slots that are in the tally
+
+	visited      vector.Vector // the results in the order of the visits
+	places       []int32       // for each frame, where visited has its result
+	starts, ends []int32
 }
 
 func (c *holisticCursor) Rewind() {
@@ -173,25 +167,54 @@ func (c *holisticCursor) Rewind() {
 }
 
 func (c *holisticCursor) Evaluate(frames Frames, out *vector.Vector) error {
-	if c.job.Sliding {
+	var err error
+	switch {
+	case !c.job.Sliding:
+		err = c.visitNearby(frames)
+	case frames.repeat():
+		err = c.slide(c.withoutRepeats(frames))
+	default:
 		if err := c.slide(frames); err != nil {
 			return err
 		}
 		return c.tally.flush(c.result, out)
 	}
-	visits := visitingOrder(frames, c.job.Len)
-	places := make([]int32, len(visits))
-	for place, i := range visits {
-		places[i] = int32(place)
+	if err == nil {
+		err = c.tally.flush(c.result, &c.visited)
+	}
+	if err == nil {
+		out.Gather(&c.visited, c.places)
+	}
+	return err
+}
+
+func (c *holisticCursor) visitNearby(frames Frames) error {
+	c.places = memory.Sized(c.places, len(frames.Start))
+	for place, i := range visitingOrder(frames, c.job.Len) {
+		c.places[i] = int32(place)
 		if err := c.visit(frames, int(i)); err != nil {
 			return err
 		}
 	}
-	if err := c.tally.flush(c.result, &c.unsorted); err != nil {
-		return err
-	}
-	out.Gather(&c.unsorted, places)
 	return nil
+}
+
+// repeat guesses whether neighbours often have the same frame, as peers and whole partitions do.
+func (f Frames) repeat() bool {
+	i := len(f.Start) / 2
+	return i > 0 && f.HoleStart == nil && f.Start[i] == f.Start[i-1] && f.End[i] == f.End[i-1]
+}
+
+func (c *holisticCursor) withoutRepeats(frames Frames) Frames {
+	n := len(frames.Start)
+	c.places, c.starts, c.ends = memory.Sized(c.places, n), memory.Sized(c.starts, n), memory.Sized(c.ends, n)
+	place, before, beforeEnd := int32(-1), int32(-1), int32(-1)
+	for i, start := range frames.Start {
+		end := frames.End[i]
+		place += int32(vector.Bit((start^before)|(end^beforeEnd) != 0))
+		c.places[i], c.starts[place], c.ends[place], before, beforeEnd = place, start, end, start, end
+	}
+	return Frames{Start: c.starts[:place+1], End: c.ends[:place+1]}
 }
 
 // slide visits frames in turn. The usual step, of a few rows and without holes, needs none of visit's care.

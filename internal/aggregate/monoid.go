@@ -1,6 +1,9 @@
 package aggregate
 
 import (
+	"slices"
+
+	"github.com/winsql/winsql/internal/hugepage"
 	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/vector"
 )
@@ -10,6 +13,8 @@ type Monoid[S any] struct {
 	// Lift sets states[i] to the state of row lo+i alone. It need not mind rows that are left out.
 	Lift  func(rows Rows, lo int, states []S)
 	Merge Merger[S]
+	// Total, which may be nil, is a quicker way to the state of rows none of which is left out.
+	Total func(rows Rows) S
 	// Finish sets out, which has been Reset to their number, from states.
 	Finish func(states []S, out *vector.Vector) error
 
@@ -78,13 +83,16 @@ type monoidGroups[S any] struct {
 }
 
 func (g *monoidGroups[S]) Resize(groups int) {
-	if added := groups - len(g.totals); added > 0 {
-		g.totals = append(g.totals, make([]S, added)...)
-	}
-	g.totals = g.totals[:groups]
+	known := min(groups, len(g.totals))
+	g.totals = hugepage.Grow(g.totals, groups-len(g.totals))[:groups]
+	clear(g.totals[known:])
 }
 
 func (g *monoidGroups[S]) Add(rows Rows, groups []int32) {
+	if groups == nil && g.Total != nil && rows.Filter == nil && !slices.ContainsFunc(rows.Args, (*vector.Vector).HasNulls) {
+		g.totals[0] = g.Merge.merge(g.totals[0], g.Total(rows))
+		return
+	}
 	for lo := 0; lo < rows.Len; lo += blockRows {
 		g.states = memory.Sized(g.states, min(blockRows, rows.Len-lo))
 		g.lift(rows, lo, g.states)

@@ -50,7 +50,7 @@ func (t total) bind(call Call) (*Bound, error) {
 	if t.input.Layout() == vector.WideLayout {
 		return Monoid[wideSum]{Lift: liftWides, Merge: addingWides, Finish: t.finishWides}.Bind(call, call.types(), t.result), nil
 	}
-	return Monoid[wordSum]{Lift: liftWords, Merge: addingWords, Finish: t.finishWords}.Bind(call, call.types(), t.result), nil
+	return Monoid[wordSum]{Lift: liftWords, Merge: addingWords, Total: totalOfWords, Finish: t.finishWords}.Bind(call, call.types(), t.result), nil
 }
 
 type floatSum struct {
@@ -113,8 +113,18 @@ func liftWords(rows Rows, lo int, states []wordSum) {
 	}
 }
 
+// totalOfWords adds the halves of words apart, so that fewer than 2^31 of them carry nothing.
+func totalOfWords(rows Rows) wordSum {
+	var lows uint64
+	var highs int64
+	for _, x := range rows.Args[0].Words[:rows.Len] {
+		lows, highs = lows+uint64(uint32(x)), highs+x>>32
+	}
+	return addWords(wordSum{lows, 0, int64(rows.Len)}, wordSum{uint64(highs << 32), highs >> 32, 0})
+}
+
 func (t total) finishWords(states []wordSum, out *vector.Vector) error {
-	plain := !t.mean && t.result.Kind != vector.Decimal
+	plain, wide := !t.mean && t.result.Kind != vector.Decimal, !t.mean && t.result.Layout() == vector.WideLayout
 	for i, state := range states {
 		sum := int64(state.low)
 		switch fits := state.high == sum>>63; {
@@ -122,6 +132,8 @@ func (t total) finishWords(states []wordSum, out *vector.Vector) error {
 			out.SetNull(i)
 		case fits && plain:
 			out.Words[i] = sum
+		case fits && wide:
+			out.Wides[i] = vector.WideOf(sum)
 		case fits && t.result.Kind == vector.Double:
 			out.Floats()[i] = float64(sum) / float64(state.count)
 		default:
@@ -145,7 +157,12 @@ func addWides(a, b wideSum) wideSum {
 	return wideSum{low, middle, a.high + b.high + int64(carry), a.count + b.count}
 }
 
-var addingWides = Merging(addWides)
+var addingWides = Merger[wideSum]{
+	addWides,
+	func(total wideSum, states []wideSum) wideSum { return folding(addWides)(total, states) },
+	func(totals []wideSum, groups []int32, states []wideSum) { scattering(addWides)(totals, groups, states) },
+	func(w *slider[wideSum], starts, ends []int32, out []wideSum) { sliding(addWides)(w, starts, ends, out) },
+}
 
 func liftWides(rows Rows, lo int, states []wideSum) {
 	for i, x := range rows.Args[0].Wides[lo : lo+len(states)] {
@@ -155,8 +172,10 @@ func liftWides(rows Rows, lo int, states []wideSum) {
 
 func (t total) finishWides(states []wideSum, out *vector.Vector) error {
 	for i, state := range states {
-		if state.count == 0 {
+		if sign := int64(state.low) >> 63; state.count == 0 {
 			out.SetNull(i)
+		} else if !t.mean && state.high == sign && int64(state.middle) == sign {
+			out.Wides[i] = vector.WideOf(int64(state.low))
 		} else if err := t.finishOne(state, out, i); err != nil {
 			return err
 		}
