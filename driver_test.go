@@ -285,3 +285,8 @@ func TestSqlx(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestLargeJoinOnDistantKeys(t *testing.T) {
+	expect(t, open(t, "?threads=3"), "1100000 0", `SELECT count(*), sum(abs(a.id - b.id)) FROM range(1200000) a
+		JOIN (SELECT id, id * 1000003 AS k FROM range(100000, 1200000)) b ON a.id * 1000003 = b.k`)
+}

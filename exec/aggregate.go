@@ -15,9 +15,6 @@ import (
 //
 // Calls that depend on the order of rows, or that need the rows themselves, skip the hashing.
 
-// maxHashedGroups is where hashing stops being quicker than sorting.
-const maxHashedGroups = 1 << 15
-
 // grouping is an Aggregate whose input has been scattered. The sorter's columns are the keys, then
 // the other columns that calls read, and then, if any groups were hashed, the references.
 type grouping struct {
@@ -118,7 +115,13 @@ func (g *grouping) collect(node *plan.Aggregate, hashing bool) error {
 	account := q.Memory.Open()
 	defer account.Close()
 	wanted, workers := positions(g.columns, node.Input.Columns()), make([]groupCollector, q.Threads)
-	err := q.drain(node.Input, func(worker, piece int, batch *vector.Batch) error {
+	input, err := q.start(node.Input)
+	if err != nil {
+		return err
+	}
+	// A worker's groups are sorted in the end, so they must be far fewer than its rows.
+	most := min(maxHashedGroups, q.BatchSize*max(16, 2*input.pieces/q.Threads))
+	err = input.drain(q, func(worker, piece int, batch *vector.Batch) error {
 		w := &workers[worker]
 		batch = pick(&w.picked, batch, wanted)
 		if !hashing {
@@ -132,12 +135,16 @@ func (g *grouping) collect(node *plan.Aggregate, hashing bool) error {
 			return g.Add(worker, piece, extend(&w.row, batch, none))
 		}
 		if w.groups == nil {
-			w.groups, w.noReference.value = g.newHashGroups(node.Keys, g.columns, min(32*batch.Len, maxHashedGroups)), vector.WordValue(vector.BigInt.Type(), -1)
+			w.groups, w.noReference.value = g.newHashGroups(node.Keys, g.columns, min(32*batch.Len*input.pieces, most)), vector.WordValue(vector.BigInt.Type(), -1)
 		}
 		w.groups.addBatch(batch)
-		w.full = w.groups.size() > min(maxHashedGroups, 64*q.BatchSize) || !account.TryReserve(w.groups.grown())
+		w.full = !w.groups.pays(most) || !account.TryReserve(w.groups.grown())
 		return nil
 	})
+	input.close()
+	for w := range workers {
+		workers[w].groups.close()
+	}
 	if g.hasRows = !hashing; err != nil || !hashing {
 		return err
 	}

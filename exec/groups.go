@@ -107,6 +107,9 @@ func (a *aggregation) newResults() []*vector.Vector {
 	return results
 }
 
+// Hashing is quicker than sorting for few groups, and for some more if their keys repeat.
+const cachedGroups, maxHashedGroups = 1 << 15, 1 << 18
+
 // hashGroups aggregates one worker's rows by hashing their keys.
 type hashGroups struct {
 	*states
@@ -129,6 +132,17 @@ func (h *hashGroups) size() int {
 		return 1
 	}
 	return h.table.Len()
+}
+
+// pays reports whether hashing is still quicker than sorting, given the most groups for which it can be.
+func (h *hashGroups) pays(most int) bool {
+	return h.size() <= most && (h.size() <= cachedGroups || h.table.Repeats())
+}
+
+func (h *hashGroups) close() {
+	if h != nil && h.table != nil {
+		h.table.Close()
+	}
 }
 
 // number returns the group of each of the keys, adding those that are new.

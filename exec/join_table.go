@@ -35,7 +35,12 @@ func newJoinTable(q *query, j *join, rows *spooled, account *memory.Account, byt
 	return t, nil
 }
 
-func (t *joinTable) close() { t.account.Close() }
+func (t *joinTable) close() {
+	if t.index != nil {
+		t.index.Close()
+	}
+	t.account.Close()
+}
 
 func (t *joinTable) fill(q *query, j *join, rows *spooled) error {
 	if rows.rows > math.MaxInt32 {
@@ -46,8 +51,11 @@ func (t *joinTable) fill(q *query, j *join, rows *spooled) error {
 		return err
 	}
 	t.rows = &vector.Batch{Columns: all.Columns[len(j.Keys):], Len: all.Len}
-	ids := make([]int32, all.Len)
+	words := memory.Words((all.Len + 1) / 2)
+	defer memory.Recycle(words)
+	ids := memory.Halves(words)[:all.Len]
 	if len(j.Keys) == 0 {
+		clear(ids)
 		return t.group(q, ids, 1)
 	}
 	if t.index, err = hashtable.Build(q.Team, all.Columns[:len(j.Keys)], ids); err != nil {
@@ -56,7 +64,20 @@ func (t *joinTable) fill(q *query, j *join, rows *spooled) error {
 	if j.IgnoresRepeats() || t.index.Len() == all.Len && slices.IsSorted(ids) {
 		return nil
 	}
-	return t.group(q, ids, t.index.Len())
+	if t.index.Len() < all.Len || j.Kind.PadsLeft() {
+		return t.group(q, ids, t.index.Len())
+	}
+	// Each row moves to the place of its id. Their order shows only where those without a match come out.
+	moved := &vector.Batch{Columns: make([]*vector.Vector, len(t.rows.Columns)), Len: all.Len}
+	err = q.For(len(moved.Columns), func(_, c int) error {
+		column := t.rows.Columns[c]
+		moved.Columns[c] = new(vector.Vector)
+		moved.Columns[c].ResetCoded(column.Type, column.Dict, all.Len)
+		moved.Columns[c].Scatter(column, ids)
+		return nil
+	})
+	t.rows = moved
+	return err
 }
 
 // group sorts the rows by their ids, counting.

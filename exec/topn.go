@@ -6,6 +6,7 @@ import (
 
 	"github.com/winsql/winsql/exec/hashtable"
 	"github.com/winsql/winsql/internal/analytic"
+	"github.com/winsql/winsql/internal/hugepage"
 	"github.com/winsql/winsql/internal/memory"
 	"github.com/winsql/winsql/internal/order"
 	"github.com/winsql/winsql/internal/vector"
@@ -36,6 +37,9 @@ type leaders struct {
 	texts        vector.Vector
 	scores       []int64
 	ids, rows    []int32
+
+	slabs [][]int64 // hold the ids of the rows that are spooled
+	spare []int32   // of the last slab
 }
 
 func (q *query) startTopN(node *plan.TopN) (stage, error) {
@@ -63,16 +67,31 @@ func (q *query) startTopN(node *plan.TopN) (stage, error) {
 				workers[worker].table = hashtable.New(plan.Types(keys[:node.Partition]), min(32*batch.Len, maxHeaps))
 			}
 		}
-		if batch = workers[worker].offer(batch, account); batch == nil {
+		w := workers[worker]
+		if batch = w.offer(batch, account); batch == nil {
 			return nil
 		}
 		kept, err := spool.Add(batch)
-		pieces[piece] = topPiece{workers[worker], append(pieces[piece].batches, kept)}
+		pieces[piece] = topPiece{w, append(pieces[piece].batches, kept), append(pieces[piece].ids, w.keepIDs(account))}
 		return err
 	})
+	for _, w := range workers {
+		if w != nil && w.table != nil {
+			w.table.Close()
+		}
+	}
 	s := stage{len(pieces), func() operator {
 		return &topNOperator{replayOperator: replayOperator{all: &spooled{spool: spool}}, pieces: pieces}
-	}, func() { spool.Close(); account.Close() }}
+	}, func() {
+		for _, w := range workers {
+			for w != nil && len(w.slabs) > 0 {
+				memory.Recycle(w.slabs[0])
+				w.slabs = w.slabs[1:]
+			}
+		}
+		spool.Close()
+		account.Close()
+	}}
 	if err != nil {
 		s.close()
 	}
@@ -129,7 +148,10 @@ func (l *leaders) offer(batch *vector.Batch, account *memory.Account) *vector.Ba
 			l.table, l.heaps = nil, nil
 			return batch
 		}
-		l.heaps = append(l.heaps, slices.Repeat([]int64{math.MaxInt64}, added)...)
+		l.heaps = hugepage.Grow(l.heaps, added)
+		for range added {
+			l.heaps = append(l.heaps, math.MaxInt64)
+		}
 	}
 	l.contenders(l)
 	for _, row := range l.rows {
@@ -138,7 +160,26 @@ func (l *leaders) offer(batch *vector.Batch, account *memory.Account) *vector.Ba
 	if len(l.rows) > batch.Len/2 {
 		return batch
 	}
+	for i, row := range l.rows {
+		l.ids[i] = l.ids[row]
+	}
+	l.ids = l.ids[:len(l.rows)]
 	return selectRows(&l.kept, batch, l.rows)
+}
+
+// keepIDs returns a copy of the partitions of the rows that offer returned, or nil if they are not known.
+func (l *leaders) keepIDs(account *memory.Account) []int32 {
+	if l.abandoned || l.table == nil || !account.TryReserve(4*int64(len(l.ids))) {
+		return nil
+	}
+	if len(l.spare) < len(l.ids) {
+		const maxDoublings = 8
+		l.slabs = append(l.slabs, memory.Words(len(l.ids)<<min(len(l.slabs), maxDoublings)))
+		l.spare = memory.Halves(l.slabs[len(l.slabs)-1])
+	}
+	kept := l.spare[:copy(l.spare, l.ids)]
+	l.spare = l.spare[len(kept):]
+	return kept
 }
 
 // prepare scores a batch and returns its partition keys.
@@ -181,39 +222,35 @@ func (l *leaders) enter(heap []int64, score int64) {
 type topPiece struct {
 	best    *leaders
 	batches []memory.Kept
+	ids     [][]int32 // for each batch
 }
 
 type topNOperator struct {
 	replayOperator
-	pieces  []topPiece
-	best    *leaders
-	finders map[*leaders]*hashtable.Finder
-	own     leaders
+	pieces []topPiece
+	piece  topPiece
+	own    leaders
 }
 
 func (op *topNOperator) Open(piece int) error {
-	op.best, op.rest = op.pieces[piece].best, op.pieces[piece].batches
-	if op.best == nil || op.best.table == nil || op.finders[op.best] != nil {
-		return nil
-	}
-	if op.finders == nil {
-		op.finders = map[*leaders]*hashtable.Finder{}
-	}
-	op.finders[op.best] = op.best.table.NewFinder()
+	op.piece, op.rest = op.pieces[piece], op.pieces[piece].batches
 	return nil
 }
 
 func (op *topNOperator) Next() (*vector.Batch, error) {
-	for {
+	for best := op.piece.best; ; {
 		batch, err := op.replayOperator.Next()
-		if batch == nil || err != nil || op.best.abandoned {
+		if batch == nil || err != nil || best.abandoned {
 			return batch, err
 		}
-		op.own.node, op.own.keys = op.best.node, op.best.keys
-		if keys := op.own.prepare(batch); len(keys) > 0 {
-			op.finders[op.best].Find(keys, op.own.ids)
+		ids := op.piece.ids[0]
+		if op.piece.ids = op.piece.ids[1:]; ids == nil && best.table != nil {
+			return batch, nil
 		}
-		op.own.contenders(op.best)
+		op.own.node, op.own.keys = best.node, best.keys
+		op.own.prepare(batch)
+		copy(op.own.ids, ids)
+		op.own.contenders(best)
 		if kept := selectRows(&op.own.kept, batch, op.own.rows); kept != nil {
 			return kept, nil
 		}

@@ -11,9 +11,6 @@ import (
 
 var errTooManyGroups = errors.New("there are too many groups to hash")
 
-// maxTotalsGroups is where hashing, which merges on one thread, stops being quicker than two sorts.
-const maxTotalsGroups = 1 << 18
-
 // totalsPiece is the group of each row of a piece, as numbered by the worker that read it.
 type totalsPiece struct {
 	worker int
@@ -58,10 +55,10 @@ func (q *query) hashTotals(node *plan.Totals, rows *spooled, account *memory.Acc
 	}
 	err := replay.drain(q, func(worker, piece int, batch *vector.Batch) error {
 		if workers[worker] == nil {
-			workers[worker] = calls.newHashGroups(node.Keys, columns, min(rows.rows, maxTotalsGroups))
+			workers[worker] = calls.newHashGroups(node.Keys, columns, min(rows.rows, maxHashedGroups))
 		}
 		w := workers[worker]
-		if w.addBatch(batch); w.size() > maxTotalsGroups || !account.TryReserve(2*w.grown()) {
+		if w.addBatch(batch); rows.rows > maxHashedGroups && !w.pays(maxHashedGroups) || !account.TryReserve(2*w.grown()) {
 			return errTooManyGroups
 		}
 		pieces[piece] = totalsPiece{worker, append(pieces[piece].ids, w.ids...)}
@@ -70,6 +67,9 @@ func (q *query) hashTotals(node *plan.Totals, rows *spooled, account *memory.Acc
 	var totals []vector.Batch
 	if err == nil {
 		totals, err = q.mergeTotals(workers)
+	}
+	for _, w := range workers {
+		w.close()
 	}
 	if err != nil {
 		release()

@@ -40,15 +40,31 @@ func closeTogether(keys []*vector.Vector) bool {
 	return uint64(most-least) <= 4*uint64(keys[0].Len())
 }
 
+// newFor returns a table for one of several shares of keys. It is sized at once, since growing by steps
+// would cost more than filling it.
+func newFor(keys *vector.Batch, shares int) *Table {
+	rows := keys.Len / shares
+	t := New(keys.Types(), rows)
+	t.keys.Columns, t.tuples, t.expected = nil, memory.Words(rows + rows/64 + min(rows, buildBatchRows))[:0], rows // nobody asks for the keys back
+	var all []keyWords
+	for _, key := range keys.Columns {
+		if key.Type.Layout() != vector.WordLayout && key.Dict == nil {
+			return t
+		}
+		all = append(all, keyWords{key.Words, key.Nulls})
+	}
+	if len(all) > 1 {
+		t.repack(all)
+	} else if shares == 1 {
+		t.cover(vector.WordRange(all[0].words, all[0].nulls))
+	}
+	return t
+}
+
 func build(team parallel.Team, keys *vector.Batch, ids []int32, shards int) (*Sharded, error) {
 	s := &Sharded{shards: make([]*Table, shards), firsts: make([]int32, shards)}
 	for i := range s.shards {
-		// Growing by steps would cost more than the build, and nobody asks for the keys back.
-		t := New(keys.Types(), keys.Len/shards)
-		t.keys.Columns, t.tuples, s.shards[i] = nil, make([]int64, 0, keys.Len/shards*t.width()), t
-	}
-	if first := keys.Columns[0]; shards == 1 && first.Type.Kind != vector.Double && closeTogether(keys.Columns) {
-		s.shards[0].cover(vector.WordRange(first.Words, first.Nulls))
+		s.shards[i] = newFor(keys, shards)
 	}
 	var err error
 	if shards > 1 {
@@ -72,8 +88,12 @@ func (s *Sharded) fill(team parallel.Team, keys *vector.Batch, ids []int32) erro
 		view.View(keys, b*buildBatchRows, min(keys.Len, (b+1)*buildBatchRows))
 		return view
 	}
-	err := team.For(len(splits), func(_, b int) error {
-		splits[b] = new(Splitter).Split(batch(new(vector.Batch), b).Columns, len(s.shards))
+	splitters, rows := make([]Splitter, team.Threads), memory.Words((keys.Len+1)/2)
+	defer memory.Recycle(rows)
+	err := team.For(len(splits), func(worker, b int) error {
+		splitter := &splitters[worker]
+		splitter.parts, splitter.rows = nil, memory.Halves(rows)[b*buildBatchRows:]
+		splits[b] = splitter.Split(batch(new(vector.Batch), b).Columns, len(s.shards))
 		return nil
 	})
 	if err != nil {
@@ -110,6 +130,13 @@ func (s *Sharded) fill(team parallel.Team, keys *vector.Batch, ids []int32) erro
 
 // Len returns the number of distinct keys.
 func (s *Sharded) Len() int { return s.keys }
+
+// Close lets other tables have the memory. No finder may be in use.
+func (s *Sharded) Close() {
+	for _, shard := range s.shards {
+		shard.Close()
+	}
+}
 
 // ShardedFinder looks keys up for one goroutine.
 type ShardedFinder struct {
@@ -148,9 +175,10 @@ func (f *ShardedFinder) Find(keys []*vector.Vector, ids []int32) {
 // Splitter divides rows by the hash of their keys. Its zero value is ready.
 type Splitter struct {
 	// Seed varies the division, so that a part can be divided again.
-	Seed   uint64
-	hashes []uint64
-	parts  [][]int32
+	Seed       uint64
+	hashes     []uint64
+	parts      [][]int32
+	ends, rows []int32
 }
 
 // Split returns the rows of each of n parts, rising. They are valid until the next call.
@@ -162,15 +190,20 @@ func (s *Splitter) Split(keys []*vector.Vector, n int) [][]int32 {
 	for _, key := range keys {
 		key.Hash(s.hashes)
 	}
-	if len(s.parts) != n {
-		s.parts = make([][]int32, n)
+	s.parts, s.ends, s.rows = memory.Sized(s.parts, n), memory.Sized(s.ends, n), memory.Sized(s.rows, len(s.hashes))
+	hashes, ends, rows := s.hashes, s.ends, s.rows
+	clear(ends)
+	for i, hash := range hashes {
+		hashes[i], _ = bits.Mul64(hash, uint64(n))
+		ends[hashes[i]]++
 	}
-	for p := range s.parts {
-		s.parts[p] = s.parts[p][:0]
+	var at int32
+	for p, count := range ends {
+		s.parts[p], ends[p], at = rows[at:at+count:at+count], at, at+count
 	}
-	for i, hash := range s.hashes {
-		p, _ := bits.Mul64(hash, uint64(n))
-		s.parts[p] = append(s.parts[p], int32(i))
+	for i, p := range hashes {
+		rows[ends[p]] = int32(i)
+		ends[p]++
 	}
 	return s.parts
 }

@@ -24,7 +24,7 @@ func TestIDsAgreeWithAMap(t *testing.T) {
 			types[k] = vectortest.Types[r.IntN(len(vectortest.Types))*r.IntN(2)]
 		}
 		batch := func() (columns []*vector.Vector, ids []int32) {
-			n := 1 + r.IntN(200)
+			n := 1 + r.IntN(200+6000*int(vector.Bit(seed%30 == 0)))
 			for _, keyType := range types {
 				columns = append(columns, vectortest.Column(r, keyType, n))
 			}
