@@ -97,7 +97,7 @@ func (w *RowWriter) Write(batch *vector.Batch) error {
 		out, columns := slices.Grow(s.out[:0], len(s.queued)+len(s.queued)/8), s.columns[:0]
 		for c, column := range s.rows.Columns {
 			columns = append(columns, column.Flat(&s.flat[c]))
-			columns[c].FetchText()
+			fetch(columns[c])
 		}
 		for row := 0; row < s.rows.Len && err == nil; row++ {
 			out, err = w.Encode(out, columns, row)
@@ -117,6 +117,19 @@ func (w *RowWriter) Write(batch *vector.Batch) error {
 		return w.Flush()
 	}
 	return nil
+}
+
+// fetch brings a column into the cache, since reading many side by side would wait for each in turn.
+// The result only keeps the reads alive.
+//
+//go:noinline
+func fetch(column *vector.Vector) int64 {
+	const wordsInLine = 8
+	sum := int64(column.FetchText())
+	for i := 0; i < len(column.Words); i += wordsInLine {
+		sum += column.Words[i]
+	}
+	return sum
 }
 
 // Close writes the last rows.

@@ -35,8 +35,8 @@ type leafWriter struct {
 
 	// The current row group:
 	meta       format.ColumnMetaData
-	pages      []byte
-	queued     []byte // the pages of the row group before
+	pages      [][]byte
+	queued     [][]byte // the pages of the row group before, and after that their buffers
 	codes      map[string]int32
 	dictionary []byte
 	entries    int32
@@ -108,6 +108,13 @@ func (l *leafWriter) addValues(v *vector.Vector, lo, hi int) {
 }
 
 func (l *leafWriter) addTexts(v *vector.Vector, lo, hi int) {
+	const sampleRows = 1024
+	if v.Dict == nil && l.entries == 0 && !l.plain && hi-lo >= sampleRows {
+		l.plain = len(slices.Compact(slices.Sorted(slices.Values(v.Texts[lo:lo+sampleRows])))) == sampleRows
+	}
+	if l.plain && v.Dict == nil {
+		l.values = slices.Grow(l.values, int(v.Slice(lo, hi).Bytes()))
+	}
 	if v.Dict == nil || l.plain || len(v.Dict.Values()) > groupRows/2 {
 		eachText(v, lo, hi, &l.decoded, l.addText)
 		return
@@ -213,8 +220,10 @@ func (l *leafWriter) endPage() error {
 		page.Statistics.NullCount += vector.Bit(level < l.most.definition)
 	}
 	l.scratch = append(append(l.scratch[:0], body...), l.values...)
+	n := len(l.pages)
+	l.pages = slices.Grow(l.pages, 1)[:n+1]
 	var pageErr error
-	l.pages, pageErr = l.appendPage(l.pages, format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(page)}, l.scratch)
+	l.pages[n], pageErr = l.appendPage(l.pages[n][:0], format.PageHeader{Type: format.DataPage, DataPageHeader: thrift.New(page)}, l.scratch)
 	l.meta.NumValues += int64(len(l.definitions))
 	l.definitions, l.repetitions, l.values, l.indexes, l.booleans = l.definitions[:0], l.repetitions[:0], l.values[:0], l.indexes[:0], 0
 	l.plain = l.plain || l.searched >= pageBytes/4 || len(l.dictionary) >= groupBytes/4
@@ -236,10 +245,7 @@ func (l *leafWriter) appendPage(out []byte, header format.PageHeader, body []byt
 	encoded, err := thrift.Marshal(&compact, &header)
 	l.meta.TotalUncompressedSize += int64(len(encoded) + len(body))
 	l.meta.TotalCompressedSize += int64(len(encoded) + len(l.compressed))
-	if size := len(encoded) + len(l.compressed); size > cap(out)-len(out) {
-		out = slices.Grow(out, size+len(out)) // append alone grows large slices in many small steps
-	}
-	return append(append(out, encoded...), l.compressed...), err
+	return append(append(slices.Grow(out, len(encoded)+len(l.compressed)), encoded...), l.compressed...), err
 }
 
 // snappyLiteral appends a Snappy block that holds data, which is not empty, as it is.
@@ -265,7 +271,9 @@ func (l *leafWriter) endChunk() (meta format.ColumnMetaData, err error) {
 	}
 	l.meta.DataPageOffset = w.offset
 	l.meta.Statistics.MinValue, l.meta.Statistics.MaxValue = l.extremes.encode(l.stored)
-	w.write(l.pages)
+	for _, page := range l.pages {
+		w.write(page)
+	}
 	meta, l.pages, l.queued = l.meta, l.queued, l.pages
 	l.entries, l.searched, l.stubborn = 0, 0, false
 	clear(l.codes)

@@ -32,6 +32,7 @@ type writer struct {
 	offset    int64
 	meta      format.FileMetaData
 	columns   []*branch
+	byCost    []int // the columns, those first that take longest, so that the threads finish together
 	leaves    []*leafWriter
 	groupRows int
 	rows      int // in the current row group
@@ -80,6 +81,13 @@ func NewWriter(output file.Output) (file.Writer, error) {
 		return nil, err
 	}
 	w.columns = root.children
+	for i, field := range fields {
+		if layout := field.Type.Layout(); layout == vector.WordLayout || layout == vector.FloatLayout {
+			w.byCost = append(w.byCost, i)
+		} else {
+			w.byCost = slices.Insert(w.byCost, 0, i)
+		}
+	}
 	if w.meta.KeyValueMetadata, err = describeIntervals(vector.StructOf(fields...)); err != nil {
 		return nil, file.Failure("describe", "the columns", err)
 	}
@@ -176,12 +184,13 @@ func (w *writer) Write(batch *vector.Batch) error {
 		if (hi-lo)*len(w.leaves) < 2*file.ParallelCells {
 			team = team.Alone()
 		}
-		if err := w.Share(team, len(w.columns), groupBytes/8, func(i int) error { return w.columns[i].add(batch.Columns[i], lo, hi) }); err != nil {
+		add := func(task int) error { return w.columns[w.byCost[task]].add(batch.Columns[w.byCost[task]], lo, hi) }
+		if err := w.Share(team, len(w.columns), groupBytes/8, add); err != nil {
 			return err
 		}
 		size := 0
 		for _, leaf := range w.leaves {
-			size += len(leaf.pages) + len(leaf.values) + len(leaf.dictionary) + 2*len(leaf.definitions) + 4*len(leaf.indexes)
+			size += int(leaf.meta.TotalCompressedSize) + len(leaf.values) + len(leaf.dictionary) + 2*len(leaf.definitions) + 4*len(leaf.indexes)
 		}
 		if w.rows += hi - lo; w.rows == w.groupRows || size >= groupBytes {
 			if err := w.endGroup(); err != nil {
