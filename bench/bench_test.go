@@ -8,7 +8,7 @@ import (
 )
 
 func TestWorkloadsAreReadWhole(t *testing.T) {
-	for _, name := range []string{"reference", "second", "spill"} {
+	for _, name := range []string{"reference", "second", "everyday", "spill"} {
 		w, err := readWorkload(name, 1000, "data", regexp.MustCompile(""))
 		if err != nil {
 			t.Fatal(err)

@@ -12,7 +12,7 @@ import (
 
 type workloadCommand struct {
 	Filter     *regexp.Regexp `arg:"" optional:"" default:"." help:"Run the queries whose names match this regular expression."`
-	Workload   string         `short:"w" default:"reference" help:"reference, second, or the path of a file."`
+	Workload   string         `short:"w" default:"reference" help:"reference, second, everyday, or the path of a file."`
 	Rows       int            `short:"n" default:"10000000" help:"The rows of the table."`
 	Threads    int            `short:"t" help:"The threads of each engine (default: all cores)."`
 	Via        string         `default:"sql" enum:"sql,api,command" help:"Reach winsql through database/sql (sql), the Go API (api) or a process for each query (command)."`

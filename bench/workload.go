@@ -46,6 +46,13 @@ func readWorkload(name string, rows int, folder string, wanted *regexp.Regexp) (
 			return nil, err
 		}
 	}
+	if borrowed := dataOf.FindSubmatch(text); borrowed != nil {
+		other, err := builtInWorkloads.ReadFile("workloads/" + string(borrowed[1]) + ".sql")
+		if err != nil {
+			return nil, err
+		}
+		text = slices.Concat(section.Find(other), []byte("\n"), text)
+	}
 	w := parseWorkload(strings.ReplaceAll(string(text), "{rows}", strconv.Itoa(rows)), rows, folder)
 	w.queries = slices.DeleteFunc(w.queries, func(q query) bool { return !wanted.MatchString(q.Name) })
 	if w.data == "" || len(w.queries) == 0 {
@@ -58,6 +65,8 @@ var (
 	// A section is a heading, further directives, and SQL up to a semicolon that ends a line.
 	section   = regexp.MustCompile(`(?m)^-- (data|query): (\w+)\r?\n((?:--.*\n)*)((?s:.*?));\r?$`)
 	directive = regexp.MustCompile(`(?m)^-- (\w+): (.*?)\r?$`)
+	// A workload can use the table of a built-in one, which is the first section there.
+	dataOf = regexp.MustCompile(`(?m)^-- data of: (\w+)`)
 )
 
 func parseWorkload(text string, rows int, folder string) *workload {
