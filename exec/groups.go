@@ -135,8 +135,9 @@ func (h *hashGroups) size() int {
 }
 
 // pays reports whether hashing is still quicker than sorting, given the most groups for which it can be.
+// Keys drawn at random from that many have begun to repeat by an eighth of them.
 func (h *hashGroups) pays(most int) bool {
-	return h.size() <= most && (h.size() <= cachedGroups || h.table.Repeats())
+	return h.size() <= most && (h.size() <= max(cachedGroups, most/8) || h.table.Repeats())
 }
 
 func (h *hashGroups) close() {

@@ -53,12 +53,14 @@ func (q *query) hashTotals(node *plan.Totals, rows *spooled, account *memory.Acc
 			ids = ids[batch.Len:]
 		}
 	}
+	// The other way sorts twice, so hashing pays until the workers hold a group for every four rows.
+	most := max(maxHashedGroups, rows.rows/(4*q.Threads))
 	err := replay.drain(q, func(worker, piece int, batch *vector.Batch) error {
 		if workers[worker] == nil {
-			workers[worker] = calls.newHashGroups(node.Keys, columns, min(rows.rows, maxHashedGroups))
+			workers[worker] = calls.newHashGroups(node.Keys, columns, min(rows.rows, most))
 		}
 		w := workers[worker]
-		if w.addBatch(batch); rows.rows > maxHashedGroups && !w.pays(maxHashedGroups) || !account.TryReserve(2*w.grown()) {
+		if w.addBatch(batch); rows.rows > maxHashedGroups && !w.pays(most) || !account.TryReserve(2*w.grown()) {
 			return errTooManyGroups
 		}
 		pieces[piece] = totalsPiece{worker, append(pieces[piece].ids, w.ids...)}
